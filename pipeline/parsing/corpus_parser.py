@@ -1,0 +1,86 @@
+"""`--parser corpus`: the file's own analyses, as they are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pipeline.corpus.records import Sentence
+from pipeline.errors import Faults
+from pipeline.parsing.parser import Parser, candidates, stem
+from pipeline.parsing.parses import Parse, Parses
+from pipeline.parsing.syntax import NO_HEAD
+from pipeline.parsing.tokens import check_token_count
+from pipeline.parsing.trees import nodes_from_brackets
+
+REMEDY = "--parser corpus needs the file's own analyses. Mend them, or use --parser builtin."
+
+
+@dataclass(frozen=True)
+class CorpusParser(Parser):
+    source: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"corpus-{self.source}" if self.source else "corpus"
+
+    @property
+    def analysis(self) -> str:
+        return self.source
+
+    @property
+    def forks(self) -> bool:
+        return False
+
+    def identity(self) -> dict[str, Any]:
+        return {"name": "corpus", "analysis": self.source}
+
+    def parse(self, sentences: Sequence[Sentence]) -> Parses:
+        faults = Faults()
+        parses = []
+        for sentence in sentences:
+            try:
+                parses.append(adopt(sentence))
+            except (Unusable, RecursionError) as error:
+                faults.add(sentence.place, f"sentence {sentence.id!r} {error}", REMEDY)
+        faults.raise_any()
+        return Parses.pack(parses)
+
+
+class Unusable(Exception):
+    pass
+
+
+def adopt(sentence: Sentence) -> Parse:
+    if not sentence.analysis or not sentence.analysis.tokens:
+        raise Unusable("has no tokens")
+    tokens, dependencies, bracketing = sentence.analysis
+    check_token_count(len(tokens), sentence)
+    words, spans, tags, lemmas = map(list, zip(*tokens, strict=True))
+    members = [
+        [
+            i
+            for i, (a, b) in enumerate(spans)
+            if any(a < end and start < b for start, end in m.spans)
+        ]
+        for m in sentence.mentions
+    ]
+    for mention, own in zip(sentence.mentions, members, strict=True):
+        if not own:
+            raise Unusable(f"has no token for the entity {mention.id!r}")
+    try:
+        nodes = nodes_from_brackets(bracketing, tokens, sentence.text) if bracketing.strip() else []
+    except ValueError as error:
+        raise Unusable(f"has a bad tree: {' '.join(str(error).split())}") from None
+    return Parse(
+        words=words,
+        tags=tags,
+        lemmas=lemmas,
+        stems=list(map(stem, words)),
+        spans=spans,
+        heads=[NO_HEAD] * len(words),
+        relations=[""] * len(words),
+        edges=dependencies,
+        nodes=nodes,
+        mentions=members,
+        pairs=candidates(sentence, members),
+    )

@@ -1,0 +1,89 @@
+"""`--parser stanza[:PACKAGE]`: Stanza's biomedical models, with its English constituency parser."""
+
+import functools
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pipeline.checksums import digest_of
+from pipeline.errors import InputError
+from pipeline.extras import require
+from pipeline.parsing.parser import ModelParser
+from pipeline.parsing.syntax import Phrase, Syntax
+
+
+@functools.lru_cache(1)
+def load_models(package: str, device: str) -> Any:
+    stanza = require("stanza", "stanza")
+    # Stanza drops constituency, with only a warning, unless a dict names it.
+    wanted = dict.fromkeys(("tokenize", "pos", "lemma", "depparse"), package)
+    wanted["constituency"] = "default"
+    remedy = (
+        "Choose craft or genia. Offline, copy Stanza's resources folder here and point "
+        "STANZA_RESOURCES_DIR at it."
+    )
+    try:
+        models = stanza.Pipeline(
+            "en",
+            package=None,
+            processors=wanted.copy(),
+            tokenize_pretokenized=True,
+            download_method="reuse_resources",
+            device=device,
+            logging_level="ERROR",
+        )
+    except (OSError, ValueError, stanza.pipeline.core.PipelineRequirementsException) as error:
+        reason = " ".join(str(error).split())
+        raise InputError(f"Stanza cannot load the package {package!r}: {reason} {remedy}") from None
+    if lacking := wanted.keys() - models.processors.keys():
+        raise InputError(f"Stanza has no {', '.join(sorted(lacking))} for {package!r}. {remedy}")
+    return models
+
+
+def phrases_below(node: Any, start: int) -> tuple[list[Phrase], int]:
+    """The phrases under a node that starts at this word, and the word after it."""
+    phrases, end = [], start
+    for child in node.children:
+        if child.is_preterminal():
+            end += 1
+        else:
+            first, (below, end) = end, phrases_below(child, end)
+            phrases += [Phrase(child.label, first, end), *below]
+    return phrases, end
+
+
+@dataclass(frozen=True)
+class StanzaParser(ModelParser):
+    package: str
+    device: str
+
+    @property
+    def label(self) -> str:
+        return "stanza" if self.package == "craft" else f"stanza-{self.package}"
+
+    @property
+    def forks(self) -> bool:
+        return False  # PyTorch has its own threads, and the models are large
+
+    def identity(self) -> dict[str, Any]:
+        config = load_models(self.package, self.device).config
+        files = [Path(config[key]) for key in sorted(config) if key.endswith("_path")]
+        return {
+            "name": "stanza",
+            "package": self.package,
+            "files": digest_of(filter(Path.is_file, files)),
+        }
+
+    def annotate(self, sentences: list[list[str]]) -> list[Syntax]:
+        parsed = load_models(self.package, self.device)(sentences).sentences
+        return [
+            Syntax(
+                words,
+                [word.xpos or word.upos or "" for word in sentence.words],
+                [word.lemma or word.text for word in sentence.words],
+                [word.head - 1 for word in sentence.words],
+                [word.deprel for word in sentence.words],
+                phrases_below(sentence.constituency, 0)[0],
+            )
+            for words, sentence in zip(sentences, parsed, strict=True)
+        ]
