@@ -1,0 +1,20 @@
+"""From parsed pairs to blocks of kernel values. A new kernel is one file and one line here."""
+
+from pipeline.kernels.kbsps import BandSpectrum
+from pipeline.kernels.kernel import Kernel
+from pipeline.kernels.sl import ShallowLinguistic
+from pipeline.kernels.st import Subtree
+from pipeline.specs import read_spec
+
+KERNELS: dict[str, type[Kernel]] = {
+    kernel.name: kernel
+    for kernel in (
+        ShallowLinguistic,
+        Subtree,
+        BandSpectrum,
+    )
+}
+
+
+def read_kernel(spec: str) -> Kernel:
+    return read_spec(spec, KERNELS, "kernel")

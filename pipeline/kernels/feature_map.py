@@ -1,0 +1,92 @@
+"""Kernels that are a dot product of sparse features. A subclass only says what to extract."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pipeline.arrays import Hashes, Ints
+from pipeline.kernels.features import Features, Vectors, feature_keys, merge_repeats, to_unit_length
+from pipeline.kernels.kernel import Fill, Kernel, batches
+from pipeline.kernels.product import Product
+from pipeline.kernels.symbols import string_hashes, symbol_name
+from pipeline.parallel import on_threads
+from pipeline.parsing.parses import Parses
+
+Extractor = Callable[[Ints], Features]
+
+BATCH_TOKENS = 10_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class FeatureMap(Kernel):
+    normalize: bool = True
+
+    @property
+    def explicit(self) -> bool:
+        """Whether, with these parameters, the kernel is just the dot product of its vectors."""
+        return True
+
+    @property
+    def takes_largest(self) -> bool:
+        """Whether a repeated feature has its largest weight, and not their sum."""
+        return False
+
+    @property
+    def unit_groups(self) -> int:
+        """The number of groups of features, if each is scaled to length 1 by itself."""
+        return 0
+
+    def extractor(self, parses: Parses) -> Extractor:
+        """A function from the numbers of some pairs to their features."""
+        raise NotImplementedError
+
+    def feature_name(self, group: int, detail: int, symbols: list[str]) -> str:
+        return " ".join(symbols)
+
+    def vectorize(self, features: Features, hashes: Hashes) -> tuple[Vectors, Ints]:
+        """Also returns the place in `features` of each entry."""
+        keys = feature_keys(features, hashes)
+        starts, firsts, values = merge_repeats(features, keys, self.takes_largest)
+        rows = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+        if self.unit_groups:
+            values = to_unit_length(values, rows * self.unit_groups + features.tuples[firsts, 0])
+        if self.normalize:
+            values = to_unit_length(values, rows)
+        return Vectors(starts, keys[firsts], values), firsts
+
+    def vectors(self, parses: Parses) -> Vectors:
+        extract, hashes = self.extractor(parses), string_hashes(parses.strings)
+        runs = batches(parses.lengths, BATCH_TOKENS)
+        return Vectors.join(on_threads(lambda run: self.vectorize(extract(run), hashes)[0], runs))
+
+    def prepare(self, inputs: Parses) -> Any:
+        return self.vectors(inputs)
+
+    def compare(self, rows: Any, columns: Any, dtype: Any) -> Fill:
+        return Product(rows, columns, dtype)
+
+    def names(self, features: Features, places: Ints, strings: Sequence[str]) -> list[str]:
+        symbols = features.symbols.tolist()
+        return [
+            self.feature_name(group, detail, [symbol_name(s, strings) for s in symbols[start:stop]])
+            for group, detail, start, stop in features.tuples[places].tolist()
+        ]
+
+    def vocabulary(self, parses: Parses) -> dict[int, str]:
+        """The readable name of every key in the corpus's vectors."""
+        extract, hashes = self.extractor(parses), string_hashes(parses.strings)
+        names: dict[int, str] = {}
+        for features in map(extract, batches(parses.lengths, BATCH_TOKENS)):
+            keys, places = np.unique(feature_keys(features, hashes), return_index=True)
+            new = np.array([key not in names for key in keys.tolist()], bool)
+            found = self.names(features, places[new], parses.strings)
+            names.update(zip(keys[new].tolist(), found, strict=True))
+        return names
+
+    def explain(self, inputs: Parses, row: int) -> dict[str, float]:
+        features = self.extractor(inputs)(np.array([row]))
+        vectors, places = self.vectorize(features, string_hashes(inputs.strings))
+        names = self.names(features, places, inputs.strings)
+        return dict(zip(names, vectors.values.tolist(), strict=True))

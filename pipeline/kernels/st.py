@@ -1,0 +1,55 @@
+"""The subtree kernel (Vishwanathan and Smola 2003)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.arrays import Ints
+from pipeline.jit import compiled
+from pipeline.kernels.feature_map import Extractor, FeatureMap
+from pipeline.kernels.features import Features, new_lists, packed
+from pipeline.kernels.symbols import CLOSE, OPEN
+from pipeline.kernels.trees import tree_of
+from pipeline.parsing.parses import Columns, Parses
+from pipeline.specs import bounded
+
+
+@compiled
+def extract(c: Columns, pairs: Ints, decay: float) -> Features:
+    """Write each tree in brackets. A subtree is then one stretch of that text."""
+    starts, symbols, emitted = new_lists()
+    for pair in pairs:
+        labels, sizes = tree_of(c, pair)
+        unclosed = np.empty((len(labels), 3), np.int64)  # last node, place in the text, `opened`
+        depth = opened = 0
+        for node in range(len(labels)):
+            if sizes[node] > 1:
+                unclosed[depth, 0] = node + sizes[node] - 1
+                unclosed[depth, 1], unclosed[depth, 2] = len(symbols), opened
+                depth, opened = depth + 1, opened + 1
+            symbols.append(labels[node] + OPEN * (sizes[node] > 1))
+            while depth and unclosed[depth - 1, 0] == node:
+                depth -= 1
+                symbols.append(CLOSE)
+                weight = decay ** ((opened - unclosed[depth, 2]) / 2)
+                emitted.append((0, 0, unclosed[depth, 1], len(symbols), weight))
+        starts.append(len(emitted))
+    return packed(starts, symbols, emitted)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Subtree(FeatureMap):
+    """k = Σ count_x(t) count_y(t) decay^m(t), over complete subtrees t with m inner nodes."""
+
+    name = "st"
+    decay: float = bounded(0.4, 1e-6, 1)
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return ("trees",)
+
+    def extractor(self, parses: Parses) -> Extractor:
+        return lambda pairs: extract(parses.columns, pairs, float(self.decay))
+
+    def feature_name(self, group: int, detail: int, symbols: list[str]) -> str:
+        return " ".join(symbols).replace(" )", ")")
