@@ -1,0 +1,37 @@
+"""Kernels and kernel machines for protein-protein interactions. Each verb is one call here."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from pipeline.errors import InputError, InputWarning
+from pipeline.parallel import jobs
+
+if TYPE_CHECKING:
+    from pipeline.workflow.datasets import load as load
+    from pipeline.workflow.gram import gram as gram
+    from pipeline.workflow.housekeeping import list_cache as list_cache
+    from pipeline.workflow.housekeeping import remove_from_cache as remove_from_cache
+    from pipeline.workflow.housekeeping import verify_cache as verify_cache
+    from pipeline.workflow.parse import parse as parse
+
+# Each is imported on first use, so that a verb pays only for its own libraries.
+MODULES = {
+    "parse": "parse",
+    "gram": "gram",
+    "load": "datasets",
+    "list_cache": "housekeeping",
+    "verify_cache": "housekeeping",
+    "remove_from_cache": "housekeeping",
+}
+
+__all__ = ["InputError", "InputWarning", "jobs", *MODULES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in MODULES:
+        raise AttributeError(f"module 'pipeline' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"pipeline.workflow.{MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Parses and Gram matrices on disk. docs/cache.md describes the files."""

@@ -1,0 +1,50 @@
+"""Write a matrix as a plain .npy file, a block of rows at a time."""
+
+import io
+import shutil
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pipeline.arrays import Floats
+from pipeline.checksums import hasher_of
+from pipeline.errors import InputError
+
+MATRIX = "matrix.npy"
+
+
+def check_space(folder: Path, shape: tuple[int, int], dtype: Any, written: int = 0) -> None:
+    needed = shape[0] * shape[1] * np.dtype(dtype).itemsize - written
+    free = shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists())).free
+    if needed > free:
+        raise InputError(
+            f"A {shape[0]:,} × {shape[1]:,} matrix needs {needed / 1e6:,.0f} MB of disk space, and "
+            f"{free / 1e6:,.0f} MB are free. Free some, or choose another folder with --cache."
+        )
+
+
+def write_matrix(
+    path: Path, shape: tuple[int, int], dtype: Any, blocks_from: Callable[[int], Iterable[Floats]]
+) -> str:
+    """Append the rows that the file still lacks, and return its checksum.
+
+    Appending, unlike writing to a memory map, turns a full disk into an error and not a crash,
+    and the file's length says where to resume.
+    """
+    header = io.BytesIO()
+    layout = {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": shape}
+    np.lib.format.write_array_header_1_0(header, layout)
+    row_bytes = shape[1] * np.dtype(dtype).itemsize
+    with path.open("ab") as file:
+        done = max(0, file.tell() - header.tell()) // row_bytes
+        file.truncate(header.tell() + done * row_bytes if done else 0)
+        if not done:
+            file.write(header.getvalue())
+            file.flush()
+        hasher = hasher_of(path)
+        for block in blocks_from(done):
+            file.write(block.data)
+            hasher.update(block.data)
+    return hasher.hexdigest()

@@ -1,0 +1,23 @@
+from typing import Annotated
+
+from typer import Option
+
+import pipeline
+from pipeline.cli.options import CacheFolder, Jobs, Json, Kernels, Names
+from pipeline.cli.output import report
+
+
+def gram(
+    names: Names = None,
+    kernels: Kernels = None,
+    against: Annotated[
+        str | None, Option(metavar="NAME", help="Take the columns from this data set.")
+    ] = None,
+    dtype: Annotated[str, Option(metavar="float32|float64")] = "float32",
+    cache: CacheFolder = None,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Compute Gram matrices, and say where they are."""
+    results = pipeline.gram(names, kernels, against=against, dtype=dtype, cache=cache)
+    report(results, as_json, lambda g: f"{g.name} {g.kernel}{' (cached)' * g.cached}: {g.matrix}")

@@ -1,0 +1,41 @@
+"""Options that several verbs take."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Option
+
+from pipeline.parallel import THREAD_VARIABLES, jobs
+
+
+def limit_jobs(context: Context, count: int | None) -> None:
+    if count is not None:
+        os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(count)))  # before NumPy starts
+        context.with_resource(jobs(count))
+
+
+Names = Annotated[
+    list[str] | None, Argument(metavar="[NAME]...", help="Default: all in the cache.")
+]
+Kernels = Annotated[
+    list[str] | None,
+    Option("--kernel", metavar="SPEC", help="Such as sl or kbsps:k=1,q_max=3. May repeat."),
+]
+CacheFolder = Annotated[
+    Path | None, Option("--cache", metavar="DIR", help="Default: $PIPELINE_CACHE, or ./cache.")
+]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Jobs = Annotated[
+    int | None,
+    Option("--jobs", min=1, callback=limit_jobs, help="Threads or processes. Default: all cores."),
+]
+Device = Annotated[str | None, Option(help="For PyTorch models: cpu, cuda, cuda:1 or mps.")]
+Offsets = Annotated[
+    str | None,
+    Option(metavar="inclusive|exclusive", help="How offsets end, where the file does not show it."),
+]
+EntityTypes = Annotated[
+    list[str] | None,
+    Option("--entity-type", metavar="TYPE", help="Keep only mentions of this type. May repeat."),
+]

@@ -1,0 +1,23 @@
+"""Results on stdout, as JSON or as lines."""
+
+import dataclasses
+import json
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+
+
+def plain(value: Any) -> Any:
+    """Fields that a result leaves out of its repr, such as every pair's score, stay out."""
+    if dataclasses.is_dataclass(value):
+        return {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.repr}
+    return str(value)
+
+
+def report(results: Sequence[Result], as_json: bool, line: Callable[[Result], str]) -> None:
+    if as_json:
+        print(json.dumps(results, indent=2, default=plain, allow_nan=False))
+    else:
+        for result in results:
+            print(line(result))

@@ -1,0 +1,1 @@
+"""The public function behind each verb."""

@@ -1,0 +1,136 @@
+"""`gram`: from data sets and kernels to Gram matrices in the cache."""
+
+import shutil
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pipeline.arrays import Floats
+from pipeline.cache.entry import Entry, key_of
+from pipeline.cache.matrices import MATRIX, check_space, write_matrix
+from pipeline.cache.rows import ROWS
+from pipeline.cache.store import Draft
+from pipeline.errors import InputError
+from pipeline.kernels import read_kernel
+from pipeline.kernels.kernel import Kernel, PairError, block_starts, blocks
+from pipeline.progress import track
+from pipeline.workflow.datasets import Dataset, Folder, check_same_parser, listed, load, load_all
+
+COLUMNS = "columns.tsv"
+DTYPES = ("float32", "float64")
+
+
+@dataclass(frozen=True)
+class Gram:
+    """`matrix` is a .npy file. `rows` and `columns` are TSV files that say what its sides hold."""
+
+    name: str
+    kernel: str
+    matrix: Path
+    rows: Path
+    columns: Path
+    cached: bool
+
+    def load(self) -> Floats:
+        """Map the matrix into memory, read-only."""
+        return np.load(self.matrix, mmap_mode="r")
+
+
+def gram(
+    names: str | Sequence[str] | None = None,
+    kernels: str | Sequence[str] | None = None,
+    *,
+    against: str | None = None,
+    dtype: str = "float32",
+    cache: Folder = None,
+) -> list[Gram]:
+    """Each kernel's matrix on each named data set, or on all. Cached ones are not computed again.
+
+    With `against`, the columns are those of that data set: test × train.
+    """
+    chosen = read_kernels(kernels)
+    if dtype not in DTYPES:
+        raise InputError(f"dtype is {dtype!r}. It must be float32 or float64.")
+    datasets = load_all(names, cache)
+    other = None if against is None else load(against, cache=cache)
+    for dataset in datasets:
+        check_fit([dataset, other or dataset], chosen)
+    return [gram_of(one, kernel, other, dtype) for one in datasets for kernel in chosen]
+
+
+def read_kernels(specs: str | Sequence[str] | None) -> list[Kernel]:
+    if not listed(specs):
+        raise InputError("No kernel was named. Give one, as in --kernel kbsps.")
+    return list(dict.fromkeys(map(read_kernel, listed(specs))))
+
+
+def check_fit(datasets: Sequence[Dataset], kernels: Iterable[Kernel]) -> None:
+    check_same_parser(datasets)
+    for kernel in kernels:
+        for dataset in datasets:
+            for lacking in set(kernel.needs) - set(dataset.entry.manifest["has"]):
+                raise InputError(
+                    f"The kernel {kernel} needs {lacking}, and {dataset.full_name} has none. "
+                    "Parse the corpus with --parser builtin, or choose another kernel."
+                )
+
+
+def prepare(kernel: Kernel, dataset: Dataset) -> Any:
+    try:
+        return kernel.prepare(dataset.inputs)
+    except PairError as error:
+        pair = dataset.rows.ids[error.pair]
+        raise InputError(
+            f"Under {kernel}, pair {pair!r} of {dataset.name} {error.message}"
+        ) from None
+
+
+def gram_of(
+    rows: Dataset, kernel: Kernel, columns: Dataset | None = None, dtype: str = "float32"
+) -> Gram:
+    square = columns is None or columns.full_name == rows.full_name
+    columns = rows if columns is None or square else columns
+    facts = {
+        "kind": "gram",
+        "kernel": {"name": kernel.name, "revision": kernel.revision, "psd": kernel.psd},
+        "parameters": kernel.parameters,
+        "parser": rows.parser,
+        "rows": f"{rows.full_name}/{rows.entry.path.name}",
+        "columns": f"{columns.full_name}/{columns.entry.path.name}",
+        "shape": [len(rows), len(columns)],
+        "dtype": dtype,
+    }
+    against = "" if square else f"-against-{columns.full_name.partition('@')[0]}"
+    name = f"{kernel.name}{against}-{key_of(facts)}"
+    found = rows.cache.find(rows.full_name, name)
+    entry = found or compute(name, {**facts, "spec": str(kernel)}, kernel, rows, columns)
+    sides = entry.path / ROWS, entry.path / (ROWS if square else COLUMNS)
+    return Gram(rows.name, str(kernel), entry.path / MATRIX, *sides, cached=found is not None)
+
+
+def compute(
+    name: str, facts: dict[str, Any], kernel: Kernel, rows: Dataset, columns: Dataset
+) -> Entry:
+    shape, dtype = (len(rows), len(columns)), facts["dtype"]
+
+    def fill(draft: Draft) -> None:
+        path = draft.folder / MATRIX
+        check_space(draft.folder, shape, dtype, path.stat().st_size if path.exists() else 0)
+        left = prepare(kernel, rows)
+        filler = kernel.compare(left, left if columns is rows else prepare(kernel, columns), dtype)
+        del left
+
+        def blocks_from(first: int) -> Iterable[Floats]:
+            count = len(block_starts(shape, first))
+            return track(blocks(filler, shape, dtype, first), f"{rows.name} {kernel}", count)
+
+        draft.checksums[MATRIX] = write_matrix(path, shape, dtype, blocks_from)
+        shutil.copyfile(rows.entry.verified(ROWS), draft.folder / ROWS)
+        if columns is not rows:
+            shutil.copyfile(columns.entry.verified(ROWS), draft.folder / COLUMNS)
+        draft.facts = facts
+
+    return rows.cache.build(rows.full_name, name, fill)
