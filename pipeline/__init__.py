@@ -8,6 +8,9 @@ from pipeline.parallel import jobs
 
 if TYPE_CHECKING:
     from pipeline.workflow.datasets import load as load
+    from pipeline.workflow.evaluate import evaluate as evaluate
+    from pipeline.workflow.export import export as export
+    from pipeline.workflow.show import show as show
     from pipeline.workflow.gram import gram as gram
     from pipeline.workflow.housekeeping import list_cache as list_cache
     from pipeline.workflow.housekeeping import remove_from_cache as remove_from_cache
@@ -18,6 +21,9 @@ if TYPE_CHECKING:
 MODULES = {
     "parse": "parse",
     "gram": "gram",
+    "evaluate": "evaluate",
+    "export": "export",
+    "show": "show",
     "load": "datasets",
     "list_cache": "housekeeping",
     "verify_cache": "housekeeping",

@@ -80,10 +80,12 @@ def read_spec(spec: str, table: Mapping[str, type[Chosen]], noun: str) -> Chosen
         raise InputError(f"There is no {noun} named {name!r}. Choose from: {', '.join(table)}.")
     chosen = table[name.lower()]
     fields = {field.name: field for field in dataclasses.fields(chosen)}
+    spellings = {key.lower(): key for key in fields}
     values: dict[str, Any] = {}
     try:
         for setting in filter(str.strip, settings.split(",")):
             key, equals, text = (part.strip() for part in setting.partition("="))
+            key = spellings.get(key.lower(), key)
             if key not in fields:
                 raise InputError(f"There is no parameter {key!r}. It has: {', '.join(fields)}.")
             if not equals or key in values:

@@ -15,13 +15,12 @@ from pipeline.errors import InputError
 MATRIX = "matrix.npy"
 
 
-def check_space(folder: Path, shape: tuple[int, int], dtype: Any, written: int = 0) -> None:
-    needed = shape[0] * shape[1] * np.dtype(dtype).itemsize - written
-    free = shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists())).free
+def check_space(place: Path, needed: int, subject: str) -> None:
+    free = shutil.disk_usage(next(path for path in (place, *place.parents) if path.exists())).free
     if needed > free:
         raise InputError(
-            f"A {shape[0]:,} × {shape[1]:,} matrix needs {needed / 1e6:,.0f} MB of disk space, and "
-            f"{free / 1e6:,.0f} MB are free. Free some, or choose another folder with --cache."
+            f"{subject} needs {needed / 1e6:,.1f} MB of disk space, and {free / 1e6:,.1f} MB are "
+            "free. Free some, or write to another disk."
         )
 
 

@@ -33,6 +33,7 @@ class Rows:
     labels: Ints  # 1, -1, or 0 for none
     documents: list[str]
     sentences: list[str]
+    mentions: list[tuple[str, str]]
 
 
 def write_tsv(path: Path, header: Sequence[str], lines: Iterable[Sequence[object]]) -> None:
@@ -78,4 +79,5 @@ def read_rows(path: Path) -> Rows:
         np.array([LABELS[line["label"].lower()] for line in cells], np.int64),
         [line.get("document") or line["group"] for line in cells],
         [line.get("sentence", "") for line in cells],
+        [(line.get("e1", ""), line.get("e2", "")) for line in cells],
     )

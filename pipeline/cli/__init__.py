@@ -6,7 +6,7 @@ import warnings
 
 import typer
 
-from pipeline.cli import cache, gram, parse
+from pipeline.cli import cache, evaluate, export, gram, parse, show
 from pipeline.errors import InputError, InputWarning
 
 app = typer.Typer(
@@ -16,8 +16,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(parse.parse)
-app.command()(gram.gram)
+for verb in (parse.parse, gram.gram, evaluate.evaluate, show.show, export.export):
+    app.command()(verb)
 app.add_typer(cache.app, name="cache")
 
 

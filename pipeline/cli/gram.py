@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 import pipeline
-from pipeline.cli.options import CacheFolder, Jobs, Json, Kernels, Names
+from pipeline.cli.options import CacheFolder, Dtype, Jobs, Json, Kernels, Names
 from pipeline.cli.output import report
 
 
@@ -13,7 +13,7 @@ def gram(
     against: Annotated[
         str | None, Option(metavar="NAME", help="Take the columns from this data set.")
     ] = None,
-    dtype: Annotated[str, Option(metavar="float32|float64")] = "float32",
+    dtype: Dtype = "float32",
     cache: CacheFolder = None,
     jobs: Jobs = None,
     as_json: Json = False,

@@ -39,3 +39,13 @@ EntityTypes = Annotated[
     list[str] | None,
     Option("--entity-type", metavar="TYPE", help="Keep only mentions of this type. May repeat."),
 ]
+Name = Annotated[str, Argument(metavar="NAME")]
+Dtype = Annotated[str, Option(metavar="float32|float64")]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="Fixes the folds and all that is random.")]
+Splits = Annotated[int, Option(min=2, help="The number of folds.")]
+Folds = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="A TSV of document and fold, or a folder of one list a fold."),
+]
+Preset = Annotated[str | None, Option(metavar="fast|best", help="In place of kernels and method.")]
+Repair = Annotated[bool, Option(help="Clip the negative eigenvalues of an indefinite kernel.")]

@@ -15,9 +15,13 @@ def plain(value: Any) -> Any:
     return str(value)
 
 
+def print_json(results: Sequence[Any]) -> None:
+    print(json.dumps(results, indent=2, default=plain, allow_nan=False))
+
+
 def report(results: Sequence[Result], as_json: bool, line: Callable[[Result], str]) -> None:
     if as_json:
-        print(json.dumps(results, indent=2, default=plain, allow_nan=False))
+        print_json(results)
     else:
         for result in results:
             print(line(result))

@@ -93,3 +93,10 @@ def shortest_paths(c: Columns, graph: Graph, pair: int) -> tuple[Ints, Ints]:
     for token in range(len(ahead)):
         off_path[token] = 0 if ahead[token] + off_path[token] == length < FAR else FAR
     return ahead, off_path
+
+
+def path_tokens(c: Columns, graphs: Graph, pair: int) -> dict[int, int]:
+    """The tokens on the pair's shortest paths, with their distances from the first anchor."""
+    ahead, off_path = shortest_paths(c, sentence_graph(c, graphs, pair), pair)
+    tokens = np.flatnonzero(off_path == 0).tolist()
+    return {token: int(ahead[token]) for token in sorted(tokens, key=lambda t: ahead[t])}

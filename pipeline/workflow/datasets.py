@@ -44,6 +44,15 @@ class Dataset:
     def parser(self) -> dict[str, Any]:
         return self.entry.manifest["parser"]
 
+    @property
+    def contents(self) -> set[str]:
+        return set(self.entry.manifest["has"])
+
+    def require(self, need: str, subject: str) -> None:
+        if need not in self.contents:
+            remedy = "Parse the corpus with --parser builtin, or choose otherwise."
+            raise InputError(f"{subject} needs {need}, and {self.full_name} has none. {remedy}")
+
     @functools.cached_property
     def rows(self) -> Rows:
         return read_rows(self.entry.verified(ROWS))

@@ -1,7 +1,8 @@
 """`gram`: from data sets and kernels to Gram matrices in the cache."""
 
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -52,8 +53,7 @@ def gram(
     With `against`, the columns are those of that data set: test × train.
     """
     chosen = read_kernels(kernels)
-    if dtype not in DTYPES:
-        raise InputError(f"dtype is {dtype!r}. It must be float32 or float64.")
+    check_dtype(dtype)
     datasets = load_all(names, cache)
     other = None if against is None else load(against, cache=cache)
     for dataset in datasets:
@@ -61,7 +61,13 @@ def gram(
     return [gram_of(one, kernel, other, dtype) for one in datasets for kernel in chosen]
 
 
-def read_kernels(specs: str | Sequence[str] | None) -> list[Kernel]:
+def check_dtype(dtype: str) -> str:
+    if dtype not in DTYPES:
+        raise InputError(f"dtype is {dtype!r}. It must be float32 or float64.")
+    return dtype
+
+
+def read_kernels(specs: str | Sequence[str] | None, device: str | None = None) -> list[Kernel]:
     if not listed(specs):
         raise InputError("No kernel was named. Give one, as in --kernel kbsps.")
     return list(dict.fromkeys(map(read_kernel, listed(specs))))
@@ -71,21 +77,22 @@ def check_fit(datasets: Sequence[Dataset], kernels: Iterable[Kernel]) -> None:
     check_same_parser(datasets)
     for kernel in kernels:
         for dataset in datasets:
-            for lacking in set(kernel.needs) - set(dataset.entry.manifest["has"]):
-                raise InputError(
-                    f"The kernel {kernel} needs {lacking}, and {dataset.full_name} has none. "
-                    "Parse the corpus with --parser builtin, or choose another kernel."
-                )
+            for need in kernel.needs:
+                dataset.require(need, f"The kernel {kernel}")
+
+
+@contextmanager
+def naming_the_pair(kernel: Kernel, dataset: Dataset) -> Iterator[None]:
+    try:
+        yield
+    except PairError as error:
+        pair = f"pair {dataset.rows.ids[error.pair]!r} of {dataset.name}"
+        raise InputError(f"Under {kernel}, {pair} {error.message}") from None
 
 
 def prepare(kernel: Kernel, dataset: Dataset) -> Any:
-    try:
+    with naming_the_pair(kernel, dataset):
         return kernel.prepare(dataset.inputs)
-    except PairError as error:
-        pair = dataset.rows.ids[error.pair]
-        raise InputError(
-            f"Under {kernel}, pair {pair!r} of {dataset.name} {error.message}"
-        ) from None
 
 
 def gram_of(
@@ -118,7 +125,9 @@ def compute(
 
     def fill(draft: Draft) -> None:
         path = draft.folder / MATRIX
-        check_space(draft.folder, shape, dtype, path.stat().st_size if path.exists() else 0)
+        written = path.stat().st_size if path.exists() else 0
+        needed = shape[0] * shape[1] * np.dtype(dtype).itemsize - written
+        check_space(draft.folder, needed, f"A {shape[0]:,} × {shape[1]:,} matrix")
         left = prepare(kernel, rows)
         filler = kernel.compare(left, left if columns is rows else prepare(kernel, columns), dtype)
         del left

@@ -1,0 +1,78 @@
+"""Check Gram matrices that come from elsewhere, and repair indefinite ones."""
+
+import numpy as np
+from scipy import linalg
+from scipy.sparse.linalg import eigsh
+
+from pipeline.arrays import Floats, Ints
+from pipeline.errors import InputError, warn
+
+ASYMMETRY = 1e-5  # of the largest entry
+NEGATIVITY = 1e-5  # of the largest eigenvalue
+BAND = 512  # rows checked at a time
+
+
+def check_gram(matrix: Floats, name: str, rows: int) -> None:
+    if matrix.dtype.kind not in "fiub":
+        raise InputError(f"{name} holds {matrix.dtype} values. Give a matrix of real numbers.")
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise InputError(f"{name} has the shape {matrix.shape}. A Gram matrix must be square.")
+    if len(matrix) != rows:
+        raise InputError(f"{name} has {len(matrix):,} rows, not {rows:,}. Use the same rows for all.")
+    starts, largest = range(0, rows, BAND), 0.0
+    for start in starts:
+        band = np.abs(matrix[start : start + BAND], dtype=float)
+        for i, j in np.argwhere(~np.isfinite(band))[:1] + np.array([start, 0]):
+            raise InputError(f"{name} is not finite: [{i}, {j}] is {matrix[i, j]}. Compute it again.")
+        largest = max(largest, band.max())
+    for start in starts:
+        band = slice(start, start + BAND)
+        error = np.abs(np.subtract(matrix[band, start:], matrix[start:, band].T, dtype=float))
+        for i, j in np.argwhere(error > ASYMMETRY * largest)[:1] + start:
+            raise InputError(
+                f"{name} is not symmetric: [{i}, {j}] is {matrix[i, j]:g}, and [{j}, {i}] is "
+                f"{matrix[j, i]:g}. Fill both triangles."
+            )
+
+
+def is_indefinite(matrix: Floats) -> bool:
+    """Whether an eigenvalue is below −1e-5 times the largest: then a shifted Cholesky fails."""
+    shifted = np.array(matrix, float)
+    if len(matrix) <= BAND or not shifted.any():
+        spectrum = linalg.eigvalsh(shifted)
+        return bool(spectrum[0] < -NEGATIVITY * spectrum[-1])
+    start = np.random.default_rng(0).random(len(matrix))
+    largest = eigsh(shifted, 1, which="LA", v0=start, tol=1e-4, return_eigenvectors=False)[0]
+    shifted[np.diag_indices_from(shifted)] += NEGATIVITY * largest
+    try:
+        linalg.cholesky(shifted.T, overwrite_a=True, check_finite=False)
+    except linalg.LinAlgError:
+        return True
+    return False
+
+
+def announce_indefinite(names: list[str], repaired: bool) -> None:
+    for name in names:
+        done = "its negative eigenvalues are clipped" if repaired else "it is used as it is"
+        warn(f"{name} is not positive semi-definite; {done}.")
+
+
+def negative_directions(training_block: Floats) -> Floats:
+    """The eigenvectors, as columns, that clipping removes."""
+    values, vectors = np.linalg.eigh(training_block)
+    return vectors[:, values < 0]
+
+
+def clipped(values: Floats, directions: Floats) -> Floats:
+    """Project rows of kernel values against the training rows, be they training or test rows."""
+    return values - (values @ directions) @ directions.T
+
+
+def repair(stack: Floats, training: Ints, indefinite: list[int]) -> tuple[Floats, dict[int, Floats]]:
+    """A copy of the stack that is PSD on the training rows, and the directions taken out."""
+    repaired, removed = stack.copy() if indefinite else stack, {}
+    for m in indefinite:
+        rows = stack[m, training]
+        removed[m] = negative_directions(rows[:, training])
+        repaired[m, training] = clipped(rows.T, removed[m]).T
+    return repaired, removed

@@ -1,0 +1,1 @@
+"""From scores and parses to tables, pages and pictures."""

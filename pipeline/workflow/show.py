@@ -1,0 +1,63 @@
+"""`show`: one pair, as the parser and the kernels see it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from pipeline.kernels import read_kernel
+from pipeline.kernels.graphs import graph_of, path_tokens
+from pipeline.kernels.symbols import CONSTANTS, roles_of
+from pipeline.outputs import check_output, whole_file
+from pipeline.report.pair import PairView, marked_pieces
+from pipeline.workflow.datasets import Folder, listed, load
+from pipeline.workflow.gram import check_fit, naming_the_pair, read_kernels
+from pipeline.workflow.presets import REPORT
+
+
+def show(
+    name: str,
+    pair: str,
+    kernels: str | Sequence[str] | None = None,
+    *,
+    picture: str | Path | None = None,
+    cache: Folder = None,
+) -> PairView:
+    """Describe a pair by its id. `picture` names a .png, .svg or .pdf file to draw it in.
+
+    The default kernels are those of sl, st and kbsps that the corpus's analyses allow.
+    """
+    dataset = load(name, cache=cache)
+    dataset.require("sentences", "`show`")
+    path = None if picture is None else check_output(picture)
+    row, parses = dataset.row_of(pair), dataset.inputs
+    usual = [k for k in map(read_kernel, REPORT.kernels) if set(k.needs) <= dataset.contents]
+    chosen = read_kernels(kernels) if listed(kernels) else usual
+    check_fit([dataset], chosen)
+    number = parses.columns.pair_sentence[row]
+    sentence, parse = dataset.sentences[number], parses.sentence(number)
+    first, second = parse.pairs[row - np.searchsorted(parses.columns.pair_sentence, number)]
+    features = {}
+    for kernel in chosen:
+        with naming_the_pair(kernel, dataset):
+            features[str(kernel)] = kernel.explain(parses, row)
+    view = PairView(
+        name=dataset.name,
+        id=pair,
+        label=int(dataset.rows.labels[row]) or None,
+        sentence=marked_pieces(sentence["text"], *(sentence["mentions"][m] for m in (first, second))),
+        words=parse.words,
+        tags=parse.tags,
+        roles=[CONSTANTS[-role - 1] if role else "" for role in roles_of(parses.columns, row)],
+        tree=parse.nodes,
+        edges=parse.edges,
+        path=path_tokens(parses.columns, graph_of(parses.columns), row),
+        features=features,
+        parse=parse,
+    )
+    if path:
+        from pipeline.report.pair_picture import draw
+
+        with whole_file(path) as draft:
+            draw(view, draft)
+    return view
