@@ -10,12 +10,12 @@ if TYPE_CHECKING:
     from pipeline.workflow.datasets import load as load
     from pipeline.workflow.evaluate import evaluate as evaluate
     from pipeline.workflow.export import export as export
-    from pipeline.workflow.show import show as show
     from pipeline.workflow.gram import gram as gram
     from pipeline.workflow.housekeeping import list_cache as list_cache
     from pipeline.workflow.housekeeping import remove_from_cache as remove_from_cache
     from pipeline.workflow.housekeeping import verify_cache as verify_cache
     from pipeline.workflow.parse import parse as parse
+    from pipeline.workflow.show import show as show
 
 # Each is imported on first use, so that a verb pays only for its own libraries.
 MODULES = {

@@ -15,7 +15,9 @@ def check_output(path: str | Path, folder: bool = False) -> Path:
     """Fail before the work, not after it."""
     path = Path(path).expanduser()
     if path.exists() and path.is_dir() != folder:
-        raise InputError(f"{path} is {'not ' * folder}a folder. Name a {'folder' if folder else 'file'}.")
+        raise InputError(
+            f"{path} is {'not ' * folder}a folder. Name a {'folder' if folder else 'file'}."
+        )
     existing = next(place for place in path.absolute().parents if place.exists())
     if not existing.is_dir() or not os.access(path if path.exists() else existing, os.W_OK):
         raise InputError(f"{path} cannot be written. Choose another place.")

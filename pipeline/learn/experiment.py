@@ -127,7 +127,9 @@ def summarise(problem: Problem, run: Run, fits: dict[int, Fit], seed: int) -> Re
         scores[own] = fit.scores[problem.folds == fold]
         f1 = metrics.precision_recall_f1(labels[own], scores[own], once[:, own])[2].item()
         weights = None if fit.weights is None else fit.weights.tolist()
-        details.append({"fold": fold, "f1": f1, "weights": weights, "converged": fit.converged, **fit.settings})
+        details.append(
+            {"fold": fold, "f1": f1, "weights": weights, "converged": fit.converged, **fit.settings}
+        )
     precision, recall, f1 = (x.item() for x in metrics.precision_recall_f1(labels, scores, once))
     resampled = metrics.bootstrap(labels, scores, folds, problem.groups[tested], seed)
     probabilities = expit(scores) if run.method.gives_log_odds else None
@@ -140,13 +142,17 @@ def summarise(problem: Problem, run: Run, fits: dict[int, Fit], seed: int) -> Re
         auc=metrics.mean_auc(labels, scores, folds, once).item(),
         precision=precision,
         recall=recall,
-        weights=None if run.method.multiplies else np.mean([d["weights"] for d in details], axis=0).tolist(),
+        weights=None
+        if run.method.multiplies
+        else np.mean([d["weights"] for d in details], axis=0).tolist(),
         f1_interval=metrics.interval(resampled.f1),
         auc_interval=metrics.interval(resampled.auc),
         f1_mean=float(np.mean([own["f1"] for own in details])),
         auc_pooled=metrics.auc(labels, scores, once).item(),
         baseline_f1=metrics.precision_recall_f1(labels, once[0], once)[2].item(),
-        calibration_error=None if probabilities is None else metrics.calibration_error(labels, probabilities),
+        calibration_error=None
+        if probabilities is None
+        else metrics.calibration_error(labels, probabilities),
         converged=all(fit.converged for fit in fits.values()),
         repaired=[problem.kernels[m] for m in problem.repaired if problem.kernels[m] in kernels],
         folds=details,
@@ -162,6 +168,10 @@ def with_gain(result: Result, singles: Sequence[Result]) -> Result:
         best = max(singles, key=lambda single: getattr(single, measure))
         paired = getattr(result.resampled, measure) - getattr(best.resampled, measure)
         difference = getattr(result, measure) - getattr(best, measure)
-        return {"over": best.kernels[0], "difference": difference, "interval": metrics.interval(paired)}
+        return {
+            "over": best.kernels[0],
+            "difference": difference,
+            "interval": metrics.interval(paired),
+        }
 
     return dataclasses.replace(result, gain={measure: gain(measure) for measure in ("f1", "auc")})

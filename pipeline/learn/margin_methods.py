@@ -95,7 +95,9 @@ def platt(labels: Ints, scores: Floats) -> tuple[float, float]:
     targets = np.where(labels > 0, (positives + 1) / (positives + 2), 1 / (negatives + 2))
     scale = scores.std() or 1
     model = LogisticRegression(C=1e6).fit(
-        np.tile(scores / scale, 2)[:, None], np.repeat([1, 0], len(scores)), np.append(targets, 1 - targets)
+        np.tile(scores / scale, 2)[:, None],
+        np.repeat([1, 0], len(scores)),
+        np.append(targets, 1 - targets),
     )
     return float(model.coef_[0, 0] / scale), float(model.intercept_[0])
 

@@ -18,16 +18,20 @@ def check_gram(matrix: Floats, name: str, rows: int) -> None:
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise InputError(f"{name} has the shape {matrix.shape}. A Gram matrix must be square.")
     if len(matrix) != rows:
-        raise InputError(f"{name} has {len(matrix):,} rows, not {rows:,}. Use the same rows for all.")
+        raise InputError(
+            f"{name} has {len(matrix):,} rows, not {rows:,}. Use the same rows for all."
+        )
     starts, largest = range(0, rows, BAND), 0.0
     for start in starts:
         band = np.abs(matrix[start : start + BAND], dtype=float)
         for i, j in np.argwhere(~np.isfinite(band))[:1] + np.array([start, 0]):
-            raise InputError(f"{name} is not finite: [{i}, {j}] is {matrix[i, j]}. Compute it again.")
+            raise InputError(
+                f"{name} is not finite: [{i}, {j}] is {matrix[i, j]}. Compute it again."
+            )
         largest = max(largest, band.max())
     for start in starts:
-        band = slice(start, start + BAND)
-        error = np.abs(np.subtract(matrix[band, start:], matrix[start:, band].T, dtype=float))
+        own = slice(start, start + BAND)
+        error = np.abs(np.subtract(matrix[own, start:], matrix[start:, own].T, dtype=float))
         for i, j in np.argwhere(error > ASYMMETRY * largest)[:1] + start:
             raise InputError(
                 f"{name} is not symmetric: [{i}, {j}] is {matrix[i, j]:g}, and [{j}, {i}] is "
@@ -68,7 +72,9 @@ def clipped(values: Floats, directions: Floats) -> Floats:
     return values - (values @ directions) @ directions.T
 
 
-def repair(stack: Floats, training: Ints, indefinite: list[int]) -> tuple[Floats, dict[int, Floats]]:
+def repair(
+    stack: Floats, training: Ints, indefinite: list[int]
+) -> tuple[Floats, dict[int, Floats]]:
     """A copy of the stack that is PSD on the training rows, and the directions taken out."""
     repaired, removed = stack.copy() if indefinite else stack, {}
     for m in indefinite:

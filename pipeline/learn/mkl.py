@@ -5,10 +5,10 @@ from scipy.optimize import nnls
 
 from pipeline.arrays import Floats
 from pipeline.jit import compiled_sums
-from pipeline.learn.smo import TOLERANCE, Svm
+from pipeline.learn.smo import Svm
 
 LEAST_WEIGHT = 1e-9  # from which a weight can still grow back
-LEAST_TOLERANCE = 1e-9
+FIRST_TOLERANCE, LEAST_TOLERANCE = 0.03, 1e-9  # of the SVM, tightened as the gap closes
 MAX_STEP = 200.0
 
 
@@ -63,7 +63,7 @@ def learn_weights(svm: Svm, C: float, p: float, goal: float, rounds: int) -> tup
     Returns the objective and the relative duality gap.
     """
     weights = svm.weights if svm.weights.any() else np.ones(len(svm.stack))
-    safe_step, tolerance = 1 / (p + 1), TOLERANCE
+    safe_step, tolerance = 1 / (p + 1), FIRST_TOLERANCE
     last: tuple[Floats, Floats, float] | None = None
     for _ in range(rounds):
         weights = np.maximum(weights / norm(weights, p), LEAST_WEIGHT)

@@ -75,9 +75,11 @@ class Tree:
             ):
                 self.absorb(token, head)
             elif self.children[token] and (objects := self.below(token, *OBJECTS)):
-                self.move(objects[0], head)
-                self.labels[objects[0]] = self.labels[token]
+                for content in objects if head != NO_HEAD else objects[:1]:
+                    self.move(content, head)
+                    self.labels[content] = self.labels[token]
                 self.absorb(token, objects[0])
+                self.prepositions.update(dict.fromkeys(objects, self.prepositions[objects[0]]))
 
     def marks_gerund(self, token: int) -> bool:
         """Universal trees call the "by" of "by binding" a marker, the others a preposition."""

@@ -39,7 +39,9 @@ def chart(caption: str, x: str, y: str, plot: Callable[..., None], *data: object
         axes.legend()
         image = io.BytesIO()
         figure.savefig(image, format="svg", metadata={"Date": None})
-    return Chart(caption, "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode())
+    return Chart(
+        caption, "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
+    )
 
 
 def roc(axes: Axes, labels: Ints, results: Sequence[Result]) -> None:
@@ -65,12 +67,12 @@ def weights_by_fold(axes: Axes, result: Result) -> None:
 
 
 def spectra(axes: Axes, problem: Problem) -> None:
+    axes.set_xscale("log")
+    axes.set_yscale("symlog", linthresh=1e-4)
     rows = np.sort(np.random.default_rng(0).permutation(problem.stack.shape[1])[:SPECTRUM_ROWS])
     for kernel, matrix in zip(problem.kernels, problem.stack, strict=True):
         values = np.linalg.eigvalsh(matrix[np.ix_(rows, rows)].astype(float))[::-1]
         axes.plot(np.arange(1, len(rows) + 1), values / (abs(values).max() or 1), label=kernel)
-    axes.set_xscale("log")
-    axes.set_yscale("symlog", linthresh=1e-4)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter("{x:g}")
 
@@ -87,13 +89,19 @@ def traces(axes: Axes, trace: Floats) -> None:
 
 def charts(problem: Problem, results: Sequence[Result], labels: Ints) -> Iterator[Chart]:
     yield chart("ROC curves, pooled", "False positive rate", "Recall", roc, labels, results)
-    yield chart("Precision and recall, pooled", "Recall", "Precision", precision_recall, labels, results)
+    yield chart(
+        "Precision and recall, pooled", "Recall", "Precision", precision_recall, labels, results
+    )
     for result in results:
         if result.weights and len(set(result.weights)) > 1:
-            yield chart(f"Weights by fold: {result.title}", "Fold", "Weight", weights_by_fold, result)
+            yield chart(
+                f"Weights by fold: {result.title}", "Fold", "Weight", weights_by_fold, result
+            )
         if result.probabilities is not None:
             data = labels, result, result.probabilities
-            yield chart("Calibration", "Predicted probability", "Share positive", calibration, *data)
+            yield chart(
+                "Calibration", "Predicted probability", "Share positive", calibration, *data
+            )
         if result.trace is not None:
             caption = f"Traces in the first fold: {result.title}"
             yield chart(caption, "Draw", "Log likelihood", traces, result.trace)

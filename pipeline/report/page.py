@@ -47,12 +47,17 @@ def section(
         kind: list(map(mistake, wrong[rows.labels[wrong] == label][:MISTAKES]))
         for kind, label in (("False positives", -1), ("False negatives", 1))
     }
-    return Section(list(tables(results)), list(charts(problem, results, rows.labels)), best.title, mistakes)
+    return Section(
+        list(tables(results)), list(charts(problem, results, rows.labels)), best.title, mistakes
+    )
 
 
 def render(sections: Sequence[Section], seed: int) -> str:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("pipeline.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.PackageLoader("pipeline.report"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     template = environment.get_template("report.html")
     return template.render(sections=sections, seed=seed, colours=COLOURS)

@@ -8,7 +8,9 @@ from typing import Any
 from pipeline.corpus.records import Dependency
 from pipeline.parsing.parses import Node, Parse
 
-Piece = tuple[str, str]  # some text, and the candidate that it is in: "FIRST", "SECOND", "BOTH" or ""
+Piece = tuple[
+    str, str
+]  # some text, and the candidate that it is in: "FIRST", "SECOND", "BOTH" or ""
 COLOURS = {"FIRST": "#0072b2", "SECOND": "#d55e00", "BOTH": "#8e44ad", "OTHER": "#7f7f7f"}
 PATH_COLOUR = "#009e73"
 

@@ -57,7 +57,9 @@ def draw_graph(axes: Axes, view: PairView, centres: Floats) -> float:
 def draw_features(axes: Axes, view: PairView, top: float) -> None:
     for column, (kernel, features) in enumerate(view.features.items()):
         strongest = view.strongest(kernel, FEATURES)
-        lines = [f"{x:5.2f}  {textwrap.shorten(name, FEATURE_LETTERS - 9)}" for name, x in strongest]
+        lines = [
+            f"{x:5.2f}  {textwrap.shorten(name, FEATURE_LETTERS - 9)}" for name, x in strongest
+        ]
         left = column * FEATURE_LETTERS * 0.07
         axes.text(left, top, f"{kernel}: {len(lines)} of {len(features)} features", weight="bold")
         axes.text(left, top - 0.1, "\n".join(lines), va="top", family="monospace", size=8)

@@ -41,7 +41,9 @@ def score_table(results: Sequence[Result]) -> Table:
         f"folds. Calling everything positive gives F1 {percent(first.baseline_f1)}."
     ]
     if first.left_out_sentences:
-        notes.append(f"{first.left_out_sentences} training sentences in the test set were left out.")
+        notes.append(
+            f"{first.left_out_sentences} training sentences in the test set were left out."
+        )
     if repaired := dict.fromkeys(kernel for r in results for kernel in r.repaired):
         notes.append(f"Negative eigenvalues were clipped in {', '.join(repaired)}.")
     notes += [f"{r.title} did not converge." for r in results if not r.converged]
@@ -53,7 +55,9 @@ def tables(results: Sequence[Result]) -> Iterator[Table]:
     """Of one data set."""
     yield score_table(results)
     if weighed := [r for r in results if r.weights and len(r.kernels) > 1]:
-        lines: list[Sequence[str]] = [(r.title, *(f"{w:.3f}" for w in r.weights or ())) for r in weighed]
+        lines: list[Sequence[str]] = [
+            (r.title, *(f"{w:.3f}" for w in r.weights or ())) for r in weighed
+        ]
         yield Table("Kernel weights, mean over folds", ("Method", *weighed[0].kernels), lines)
     if gains := [(r.title, r.gain) for r in results if r.gain]:
         lines = [
@@ -61,7 +65,9 @@ def tables(results: Sequence[Result]) -> Iterator[Table]:
             for title, gain in gains
         ]
         header = [f"{measure.upper()} minus {own['over']}" for measure, own in gains[0][1].items()]
-        note = "Points, with paired intervals. One that excludes 0 is a gain or a loss beyond chance."
+        note = (
+            "Points, with paired intervals. One that excludes 0 is a gain or a loss beyond chance."
+        )
         yield Table("Against the best single kernel", ("Method", *header), lines, note)
     if sampled := [r for r in results if r.calibration_error is not None]:
         lines = [

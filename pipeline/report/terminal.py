@@ -29,10 +29,18 @@ def new_console() -> Console:
     return console
 
 
-def print_table(console: Console, title: str, header: Sequence[str], lines: Sequence[Sequence[Text]], numbers: bool = True) -> None:
+def print_table(
+    console: Console,
+    title: str,
+    header: Sequence[str],
+    lines: Sequence[Sequence[Text]],
+    numbers: bool = True,
+) -> None:
     table = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for place, name in enumerate(header):
-        table.add_column(text(name), justify="right" if place and numbers else "left", overflow="fold")
+        table.add_column(
+            text(name), justify="right" if place and numbers else "left", overflow="fold"
+        )
     for line in lines:
         table.add_row(*line)
     console.print(text(title, "bold"), table, sep="\n")
@@ -65,7 +73,9 @@ def constituency_tree(view: PairView) -> Tree:
 
 def print_pair(view: PairView) -> None:
     console = new_console()
-    pieces = (text(MARKS[role].format(words), COLOURS.get(role, "")) for words, role in view.sentence)
+    pieces = (
+        text(MARKS[role].format(words), COLOURS.get(role, "")) for words, role in view.sentence
+    )
     console.print(text(view.heading, "bold"), Text.assemble(*pieces), "", sep="\n")
     if view.tree:
         console.print(constituency_tree(view), "", sep="\n")
@@ -74,13 +84,24 @@ def print_pair(view: PairView) -> None:
         return text(f"{view.words[number]}/{number + 1}", COLOURS.get(view.roles[number], ""))
 
     edges = [
-        (token(e.governor), text(e.label), token(e.dependent), text("*" * view.on_path(e), PATH_COLOUR))
+        (
+            token(e.governor),
+            text(e.label),
+            token(e.dependent),
+            text("*" * view.on_path(e), PATH_COLOUR),
+        )
         for e in view.edges
     ]
     header = ("Governor", "Label", "Dependent", "Shortest path")
     print_table(console, "Dependency graph", header, edges, numbers=False)
     for kernel, features in view.features.items():
-        lines = [(text(name), text(f"{x:.3g}")) for name, x in view.strongest(kernel, SHOWN_FEATURES)]
-        more = f", of which the {len(lines)} largest (--json has all)" * (len(features) > len(lines))
+        lines = [
+            (text(name), text(f"{x:.3g}")) for name, x in view.strongest(kernel, SHOWN_FEATURES)
+        ]
+        more = f", of which the {len(lines)} largest (--json has all)" * (
+            len(features) > len(lines)
+        )
         console.print()
-        print_table(console, f"{kernel}: {len(features)} features{more}", ("Feature", "Value"), lines)
+        print_table(
+            console, f"{kernel}: {len(features)} features{more}", ("Feature", "Value"), lines
+        )

@@ -4,7 +4,7 @@ import dataclasses
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -63,7 +63,14 @@ def evaluate(
     if test is not None and folds is not None:
         raise InputError("--test replaces cross-validation. Give --test or --folds, not both.")
     if listed(matrices) or rows is not None:
-        if not listed(matrices) or rows is None or listed(names) or listed(kernels) or test or preset:
+        if (
+            not listed(matrices)
+            or rows is None
+            or listed(names)
+            or listed(kernels)
+            or test
+            or preset
+        ):
             raise InputError("Give --matrix with --rows, and with no name, kernel, preset or test.")
         own = own_rows(Path(rows))
         paths, split = list(map(Path, listed(matrices))), folds_for(own, folds, splits, seed)
@@ -78,8 +85,13 @@ def evaluate(
             trials = cross_corpus(training, tested, chosen, repair)
     results, sections = [], []
     for trial in trials:
-        origin = {"trained_on": trial.trained_on, "left_out_sentences": trial.left_out_sentences}
-        found = [dataclasses.replace(r, **origin) for r in run_experiment(trial.problem, learners, seed)]
+        origin: dict[str, Any] = {
+            "trained_on": trial.trained_on,
+            "left_out_sentences": trial.left_out_sentences,
+        }
+        found = [
+            dataclasses.replace(r, **origin) for r in run_experiment(trial.problem, learners, seed)
+        ]
         results += found
         if folder:
             save_details(folder, trial, found)
@@ -98,7 +110,12 @@ def evaluate(
 
 
 def cross_validations(
-    datasets: Sequence[Dataset], kernels: Sequence[Kernel], path: str | Path | None, splits: int, seed: int, repair: bool
+    datasets: Sequence[Dataset],
+    kernels: Sequence[Kernel],
+    path: str | Path | None,
+    splits: int,
+    seed: int,
+    repair: bool,
 ) -> Iterator[Trial]:
     for dataset in datasets:
         check_fit([dataset], kernels)

@@ -64,7 +64,9 @@ def export(
     matrices = {key: gram_of(dataset, kernel, dtype=dtype).load() for key, kernel in chosen.items()}
     if format == "libsvm":
         labels = dataset.rows.labels
-        files = [f for key, K in matrices.items() for f in write_libsvm(K, labels, split, path / key)]
+        files = [
+            f for key, K in matrices.items() for f in write_libsvm(K, labels, split, path / key)
+        ]
         write_folds(path / "folds.tsv", dataset.rows, split)
         return [*files, path / "folds.tsv", copy_rows(dataset, path)]
     return [write_arrays(dataset, chosen.values(), matrices, split, format, path)]
@@ -102,14 +104,23 @@ def write_libsvm(matrix: Floats, labels: Ints, folds: Ints, folder: Path) -> lis
 
 
 def write_arrays(
-    dataset: Dataset, kernels: Iterable[Kernel], matrices: dict[str, Floats], folds: Ints, format: str, path: Path
+    dataset: Dataset,
+    kernels: Iterable[Kernel],
+    matrices: dict[str, Floats],
+    folds: Ints,
+    format: str,
+    path: Path,
 ) -> Path:
     rows, arrays = dataset.rows, {f"K_{key}": matrix for key, matrix in matrices.items()}
-    texts = {"kernels": list(map(str, kernels)), "ids": rows.ids, "groups": rows.groups}
+    texts: dict[str, Any] = {
+        "kernels": list(map(str, kernels)),
+        "ids": rows.ids,
+        "groups": rows.groups,
+    }
     variables: dict[str, Any] = {**arrays, "labels": rows.labels.astype(float), "folds": folds}
     with whole_file(path) as draft, draft.open("wb") as file:
         if format == "npz":
-            np.savez(file, **variables, **{key: np.array(value) for key, value in texts.items()})
+            np.savez(file, **(variables | texts))
         else:
             from scipy.io import savemat
 

@@ -31,7 +31,9 @@ def assignments(path: Path) -> Iterator[tuple[str, str, str]]:
 
 def read_folds(path: Path, rows: Rows) -> Ints:
     faults, fold_of = Faults(), dict[str, str]()
-    spelled = {text_cell(name): name for name in rows.documents} | {name: name for name in rows.documents}
+    spelled = {text_cell(name): name for name in rows.documents} | {
+        name: name for name in rows.documents
+    }
     for place, written, fold in assignments(path):
         document = spelled.get(written, written)
         if not fold:

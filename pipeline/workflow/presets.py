@@ -17,7 +17,10 @@ PRESETS: dict[str, Recipe] = {}
 
 
 def choose(
-    kernels: str | Sequence[str] | None, methods: str | Sequence[str] | None, preset: str | None, default: Recipe
+    kernels: str | Sequence[str] | None,
+    methods: str | Sequence[str] | None,
+    preset: str | None,
+    default: Recipe,
 ) -> Recipe:
     if preset is None:
         return Recipe(listed(kernels) or default.kernels, listed(methods) or default.methods)

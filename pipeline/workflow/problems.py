@@ -28,7 +28,9 @@ def to_repair(stack: Floats, names: Sequence[str], psd: Sequence[bool], repair: 
     return found if repair else []
 
 
-def cached_stack(training: Sequence[Dataset], tested: Sequence[Dataset], kernels: Sequence[Kernel]) -> Floats:
+def cached_stack(
+    training: Sequence[Dataset], tested: Sequence[Dataset], kernels: Sequence[Kernel]
+) -> Floats:
     """The training sets' rows against their own columns, then against the tested sets'."""
     sets = [*training, *tested]
     places = [slice(*ends) for ends in itertools.pairwise(np.cumsum([0, *map(len, sets)]))]
@@ -44,13 +46,21 @@ def cached_stack(training: Sequence[Dataset], tested: Sequence[Dataset], kernels
 
 
 def cached_problem(
-    training: Sequence[Dataset], test: Dataset | None, kernels: Sequence[Kernel], folds: Ints, repair: bool
+    training: Sequence[Dataset],
+    test: Dataset | None,
+    kernels: Sequence[Kernel],
+    folds: Ints,
+    repair: bool,
 ) -> Problem:
     sets = [*training, test] if test else training
     stack, names = cached_stack(training, sets[len(training) :], kernels), list(map(str, kernels))
     labels = np.concatenate([dataset.rows.labels for dataset in sets])
     # Groups are numbered without the test set, which then cannot move an inner fold.
-    groups = [numbered([g for dataset in part for g in dataset.rows.groups]) for part in (training, sets[len(training):]) if part]
+    groups = [
+        numbered([g for dataset in part for g in dataset.rows.groups])
+        for part in (training, sets[len(training) :])
+        if part
+    ]
     repaired = to_repair(stack, names, [kernel.psd for kernel in kernels], repair)
     return Problem(sets[-1].name, names, stack, labels, np.concatenate(groups), folds, repaired)
 
@@ -79,21 +89,33 @@ def own_rows(path: Path) -> Rows:
     return rows
 
 
-def own_problem(paths: Sequence[Path], rows_path: Path, rows: Rows, folds: Ints, repair: bool) -> Problem:
+def own_problem(
+    paths: Sequence[Path], rows_path: Path, rows: Rows, folds: Ints, repair: bool
+) -> Problem:
     """From a user's .npy files."""
     matrices = []
     for path in paths:
         try:
             matrix = np.lib.format.open_memmap(path, mode="r")
         except (ValueError, EOFError) as error:
-            raise InputError(f"{path} is not a .npy matrix ({error}). Save it with numpy.save.") from None
+            raise InputError(
+                f"{path} is not a .npy matrix ({error}). Save it with numpy.save."
+            ) from None
         check_gram(matrix, str(path), len(rows.ids))
         beside = path.with_name(ROWS)
-        if beside.exists() and path.with_name("manifest.json").exists() and read_rows(beside).ids != rows.ids:
-            raise InputError(f"The rows of {path} differ from {rows_path}. Use one corpus's matrices.")
+        if (
+            beside.exists()
+            and path.with_name("manifest.json").exists()
+            and read_rows(beside).ids != rows.ids
+        ):
+            raise InputError(
+                f"The rows of {path} differ from {rows_path}. Use one corpus's matrices."
+            )
         matrices.append(matrix)
     stems = [path.stem for path in paths]
     names = stems if len(set(stems)) == len(stems) else list(map(str, paths))
     stack = np.array(matrices, np.result_type(np.float32, *matrices))
     repaired = to_repair(stack, names, [False] * len(names), repair)
-    return Problem(rows_path.stem, names, stack, rows.labels, numbered(rows.groups), folds, repaired)
+    return Problem(
+        rows_path.stem, names, stack, rows.labels, numbered(rows.groups), folds, repaired
+    )

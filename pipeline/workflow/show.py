@@ -45,7 +45,9 @@ def show(
         name=dataset.name,
         id=pair,
         label=int(dataset.rows.labels[row]) or None,
-        sentence=marked_pieces(sentence["text"], *(sentence["mentions"][m] for m in (first, second))),
+        sentence=marked_pieces(
+            sentence["text"], *(sentence["mentions"][m] for m in (first, second))
+        ),
         words=parse.words,
         tags=parse.tags,
         roles=[CONSTANTS[-role - 1] if role else "" for role in roles_of(parses.columns, row)],

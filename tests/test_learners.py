@@ -1,0 +1,163 @@
+import cvxpy as cp
+import numpy as np
+import pytest
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import f1_score, roc_auc_score
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
+from sklearn.svm import SVC
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from pipeline import InputError, InputWarning
+from pipeline.learn import MKLClassifier, metrics
+from pipeline.learn.matrices import is_indefinite
+from pipeline.learn.smo import Svm
+
+
+def problem(seed, n=60):
+    """Three views of the same rows, each of which knows a part of the label."""
+    rng = np.random.default_rng(seed)
+    views = rng.normal(size=(3, n, 4)) / 2
+    y = np.where(views[:, :, 0].T @ [1, 0.7, 0.2] + 0.3 * rng.normal(size=n) > 0.2, 1, -1)
+    return views, np.dstack([view @ view.T for view in views]), y
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_smo_reaches_the_objective_of_svc_on_masked_rows_and_warm_starts(seed):
+    views, _, y = problem(seed, 150)
+    K, train = rbf_kernel(np.hstack(views), gamma=0.3), np.arange(150) % 4 > 0
+    svm = Svm(K[None], y * train, j=2, max_steps=10**6)
+    for C in (0.01, 1, 100, 0.5):
+        svm.solve(np.ones(1), C)
+        block = K[np.ix_(train, train)]
+        svc = SVC(C=C, kernel="precomputed", class_weight={1: 2}, tol=1e-7).fit(block, y[train])
+        beta = svc.dual_coef_[0]
+        objective = np.abs(beta).sum() - beta @ block[np.ix_(svc.support_, svc.support_)] @ beta / 2
+        assert svm.objective == pytest.approx(objective, rel=1e-4)
+        np.testing.assert_allclose(svm.scores, svc.decision_function(K[:, train]), atol=5e-3)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_abmkl_equals_a_convex_solver(seed):
+    _, X, y = problem(seed)
+    w = cp.Variable(3, nonneg=True)
+    distance = cp.sum_squares(X.reshape(-1, 3) @ w - np.outer(y, y).ravel())
+    cp.Problem(cp.Minimize(distance), [cp.sum(w) == 1]).solve()
+    np.testing.assert_allclose(MKLClassifier("abmkl").fit(X, y).weights_, w.value, atol=1e-3)
+
+
+@pytest.mark.parametrize("p", [1, 1.5, 3])
+@pytest.mark.parametrize("C", [0.01, 1, 100])
+@pytest.mark.parametrize("seed", range(3))
+def test_bmkl_equals_a_convex_solver(seed, C, p):
+    views, X, y = problem(seed)
+    w, b = cp.Variable((3, 4)), cp.Variable()
+    margins = cp.multiply(y, sum(views[m] @ w[m] for m in range(3)) + b)
+    lengths = cp.Variable(3, nonneg=True)
+    penalty = cp.square(cp.norm(lengths, 2 * p / (p + 1))) / 2
+    objective = penalty + C * np.where(y > 0, 2, 1) @ cp.pos(1 - margins)
+    best = cp.Problem(cp.Minimize(objective), [cp.norm(w, axis=1) <= lengths]).solve()
+    model = MKLClassifier("bmkl", C=C, p=p).fit(X, y)
+    assert model.objective_ == pytest.approx(best, rel=1e-3)
+    assert -1e-9 <= model.objective_ / best - 1 + 1e-6 <= model.gap_ * 1.01 + 2e-6 <= 1.1e-3
+    assert np.linalg.norm(model.weights_, p) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_bmkl_drops_a_noise_kernel(seed):
+    rng = np.random.default_rng(seed)
+    signal, noise = rng.normal(size=(2, 200, 5))
+    y = np.sign(signal[:, 0] * signal[:, 1] + 0.5 * signal[:, 2])
+    noise /= np.linalg.norm(noise, axis=1, keepdims=True)
+    assert (
+        MKLClassifier().fit(np.dstack((rbf_kernel(signal), noise @ noise.T)), y).weights_[1] < 0.05
+    )
+
+
+@pytest.mark.parametrize(("rule", "combine"), [("mean", np.mean), ("product", np.prod)])
+def test_rbmkl_is_an_svm_on_the_combined_kernel(rule, combine):
+    _, X, y = problem(0)
+    K = combine(X, axis=2)
+    svc = SVC(kernel="precomputed", class_weight={1: 2}).fit(K[:40, :40], y[:40])
+    model = MKLClassifier("rbmkl", rule=rule).fit(X[:40, :40], y[:40])
+    np.testing.assert_allclose(
+        model.decision_function(X[40:, :40]), svc.decision_function(K[40:, :40]), atol=1e-2
+    )
+
+
+def test_the_classifier_works_in_model_selection():
+    _, X, y = problem(0, 120)
+    labels, groups = np.where(y > 0, "yes", "no"), np.arange(120) // 4
+    assert cross_val_score(MKLClassifier(), X, labels, scoring="roc_auc").mean() > 0.85
+    grid = {"method": ["abmkl", "bmkl"], "C": [1e-4, 1]}
+    search = GridSearchCV(MKLClassifier(), grid, cv=GroupKFold(3)).fit(X, labels, groups=groups)
+    assert search.best_params_["C"] == 1
+    assert set(search.predict(X)) == {"yes", "no"}
+
+
+@pytest.mark.filterwarnings("ignore::pipeline.InputWarning")
+@parametrize_with_checks([MKLClassifier()])
+def test_scikit_learn_conventions(estimator, check):
+    check(estimator)
+
+
+def test_an_indefinite_kernel_is_announced_and_clipped():
+    _, X, y = problem(0)
+    K = X[..., 0] + X[..., 1] - 0.5 * X[..., 2] + 0.01 * np.eye(60)
+    values, vectors = np.linalg.eigh(K[:40, :40])
+    mended = K[:, :40] @ vectors[:, values > 0] @ vectors[:, values > 0].T
+    with pytest.warns(InputWarning, match="clipped"):
+        model = MKLClassifier("svm").fit(K[:40, :40], y[:40])
+    expected = MKLClassifier("svm").fit(mended[:40], y[:40]).decision_function(mended[40:])
+    np.testing.assert_allclose(model.decision_function(K[40:, :40]), expected, atol=1e-2)
+    with pytest.warns(InputWarning, match="used as it is"):
+        assert MKLClassifier("svm", repair=False).fit(K, y).repaired_ == []
+
+
+@pytest.mark.parametrize("n", [20, 600])
+@pytest.mark.parametrize(("least", "expected"), [(-2e-5, True), (-0.5e-5, False)])
+def test_the_bound_on_negative_eigenvalues(n, least, expected):
+    basis = np.linalg.qr(np.random.default_rng(0).normal(size=(n, n)))[0]
+    assert is_indefinite(basis * (7 * np.linspace(least, 1, n)) @ basis.T) == expected
+
+
+def test_bad_matrices_are_refused():
+    _, X, y = problem(0)
+    for bad, message in (
+        (X[:, :50], "must be square"),
+        (np.triu(X[..., 0]), "not symmetric"),
+        (X * np.nan, "NaN"),
+    ):
+        with pytest.raises(ValueError, match=message):
+            MKLClassifier().fit(bad, y)
+    with pytest.raises(InputError, match="Give the 3"):
+        MKLClassifier().fit(X, y).predict(X[..., :2])
+
+
+@pytest.mark.parametrize("limit", [{"max_steps": 3}, {"max_rounds": 1}])
+def test_a_solver_that_stops_early_says_so(limit):
+    with pytest.warns(ConvergenceWarning, match="did not converge"):
+        MKLClassifier(**limit).fit(*problem(0)[1:])
+
+
+def test_metrics_equal_scikit_learns():
+    rng = np.random.default_rng(0)
+    y, counts = rng.choice([-1, 1], 200), rng.integers(0, 3, (4, 200)).astype(float)
+    scores = (0.5 * y + rng.normal(size=200)).round(1)
+    expected = [
+        (roc_auc_score(y, scores, sample_weight=c), f1_score(y > 0, scores > 0, sample_weight=c))
+        for c in counts
+    ]
+    found = metrics.auc(y, scores, counts), metrics.precision_recall_f1(y, scores, counts)[2]
+    np.testing.assert_allclose(np.transpose(found), expected)
+    threshold, best = metrics.best_threshold(y, scores)
+    assert best == pytest.approx(f1_score(y > 0, scores > threshold))
+    assert best == pytest.approx(max(f1_score(y > 0, scores >= own) for own in set(scores)))
+
+
+def test_the_bootstrap_draws_whole_groups():
+    groups = np.repeat(np.arange(20), 3)
+    counts = np.concatenate(list(metrics.resampled_counts(groups, 0)))
+    assert (counts[:, ::3] == counts[:, 2::3]).all()
+    assert (counts.sum(axis=1) == 60).all()
+    assert counts.std() == pytest.approx(np.sqrt(0.95), rel=0.05)
