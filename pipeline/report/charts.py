@@ -3,7 +3,7 @@
 import base64
 import io
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
@@ -16,7 +16,7 @@ from pipeline.learn.experiment import Problem, Result
 from pipeline.learn.metrics import calibration_bins
 
 SPECTRUM_ROWS = 1500
-STYLE = {
+STYLE: Any = {
     "text.parse_math": False,
     "svg.hashsalt": "report",
     "font.size": 9,
@@ -51,7 +51,7 @@ def roc(axes: Axes, labels: Ints, results: Sequence[Result]) -> None:
 
 
 def precision_recall(axes: Axes, labels: Ints, results: Sequence[Result]) -> None:
-    axes.axhline(np.mean(labels > 0), ls=":", color="0.7")
+    axes.axhline(float(np.mean(labels > 0)), ls=":", color="0.7")
     for result in results:
         precision, recall, _ = precision_recall_curve(labels, result.scores)
         axes.plot(recall, precision, lw=1.2, label=result.title)

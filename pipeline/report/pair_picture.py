@@ -2,6 +2,7 @@
 
 import textwrap
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -49,7 +50,7 @@ def draw_graph(axes: Axes, view: PairView, centres: Floats) -> float:
         colour, width = (PATH_COLOUR, 2) if view.on_path(edge) else ("0.45", 0.8)
         axes.plot([start, start, end, end], [-0.14, y, y, -0.18], color=colour, lw=width)
         axes.plot(end, -0.18, marker="^", color=colour, markersize=5)
-        style = {"size": 7, "color": colour, "bbox": CLEAR}
+        style: dict[str, Any] = {"size": 7, "color": colour, "bbox": CLEAR}
         axes.text((start + end) / 2, y, edge.label, ha="center", va="center", **style)
     return float(-0.2 - depths.max() * LINE * 0.8)
 
@@ -77,7 +78,10 @@ def draw(view: PairView, path: Path) -> None:
         axes = figure.add_axes((0, 0, 1, 1))
         axes.set_axis_off()
         for centre, word, role in zip(centres, view.words, view.roles, strict=True):
-            style = {"color": COLOURS.get(role, "black"), "weight": "bold" if role else "normal"}
+            style: dict[str, Any] = {
+                "color": COLOURS.get(role, "black"),
+                "weight": "bold" if role else "normal",
+            }
             axes.text(centre, -0.04, word, ha="center", **style)
         top, bottom = draw_tree(axes, view, centres) + LINE, draw_graph(axes, view, centres) - 0.5
         axes.text(0, top, view.heading, weight="bold", size=12)
