@@ -7,4 +7,5 @@ JSON_BYTES = 512 * 2**20  # a .json file is read whole
 XML_DEPTH = 256  # enforced by libxml2
 SENTENCE_TOKENS = 10_000
 SENTENCE_MENTIONS = 1_000
+APG_TOKENS = 1_000  # its features grow with the square of a sentence
 PAIR_WALKS = 50_000

@@ -4,6 +4,7 @@ They share no code with the package. An instance is (parse, first mention, secon
 Roles are 1-tuples, so that no word can equal one.
 """
 
+import functools
 import itertools
 import math
 import re
@@ -11,6 +12,9 @@ from collections import Counter
 
 import networkx as nx
 import numpy as np
+from nltk import edit_distance
+
+ROLES = ["first", "second", "both", "other"]
 
 
 def gram(kernel, parses):
@@ -178,8 +182,96 @@ def kbsps(x, y, kernel):
     )
 
 
+def sst(x, y, kernel):
+    def delta(a, b):
+        if not a[1] or (a[0], [c[0] for c in a[1]]) != (b[0], [c[0] for c in b[1]]):
+            return 0
+        return kernel.decay * math.prod(1 + delta(*two) for two in zip(a[1], b[1], strict=True))
+
+    return sum(delta(a, b) for a in x for b in y)
+
+
+def pt(x, y, kernel):
+    @functools.cache
+    def delta(a, b):
+        if a[0] != b[0]:
+            return 0
+        total = kernel.decay**2
+        for length in range(1, len(a[1]) + 1):
+            for i in itertools.combinations(range(len(a[1])), length):
+                for j in itertools.combinations(range(len(b[1])), length):
+                    skipped = i[-1] - i[0] + j[-1] - j[0] - 2 * (length - 1)
+                    matched = (delta(a[1][m], b[1][n]) for m, n in zip(i, j, strict=True))
+                    total += kernel.decay**skipped * math.prod(matched)
+        return kernel.mu * total
+
+    return sum(delta(a, b) for a in x for b in y)
+
+
+def tree_paths(instance, kernel):
+    graph, labels = nx.Graph(), []
+
+    def add(tree):
+        number = len(labels)
+        labels.append(tree[0])
+        graph.add_node(number)
+        graph.add_edges_from([(number, add(child)) for child in tree[1]])
+        return number
+
+    for root in tree_nodes(instance)[-1:]:
+        add(root)
+    paths = [p for a, own in nx.all_pairs_shortest_path(graph) for b, p in own.items() if a <= b]
+    sequences = (tuple(labels[node] for node in path) for path in paths if len(path) == kernel.q)
+    return Counter(frozenset((sequence, sequence[::-1])) for sequence in sequences)
+
+
+def first_path(instance, kernel):
+    def order(label):
+        if isinstance(label, str):
+            return 1, label
+        return (label[0], not label[1]) if len(label) == 2 else (0, ROLES.index(label[0]))
+
+    found = [labels for path in anchored_graph(instance)[1] for labels in spellings(instance, path)]
+    return min(found, key=lambda labels: list(map(order, labels)), default=())
+
+
+def edit(x, y, kernel):
+    return math.exp(-kernel.gamma * edit_distance(x, y) / max(len(x), len(y))) if x and y else 0
+
+
+def all_paths(instance, kernel):
+    parse, first, second = instance
+    paths, graph = anchored_graph(instance)[1], nx.DiGraph()
+    steps = [set(step) for path in paths for step in itertools.pairwise(path)]
+    candidates = parse.mentions[first] + parse.mentions[second]
+    for t, word in enumerate(parse.words):
+        labels = role(instance, t) or word, parse.tags[t]
+        zone = "before" if t < min(candidates) else "after" if t > max(candidates) else "between"
+        graph.add_node(t, labels=[(label, any(t in path for path in paths)) for label in labels])
+        graph.add_node(("linear", t), labels=[(label, zone) for label in labels])
+        if t:
+            graph.add_edge(("linear", t - 1), ("linear", t), weight=0.9)
+    for n, (g, d, label) in enumerate(parse.edges):
+        if not nx.has_path(graph, d, g):
+            graph.add_node(("edge", n), labels=[(label, {g, d} in steps)])
+            nx.add_path(graph, [g, ("edge", n), d], weight=0.9 if {g, d} in steps else 0.3)
+    identity = np.eye(len(graph))
+    W = np.linalg.inv(identity - nx.to_numpy_array(graph)) - identity
+    labels, features = [own for _, own in graph.nodes(data="labels")], Counter()
+    for i, j in np.argwhere(W > 1e-14):
+        for two in itertools.product(labels[i], labels[j]):
+            features[two] = max(features[two], W[i, j])
+    return features
+
+
 KERNELS = {
     "sl": (sl_contexts, lambda x, y, kernel: sum(map(cosine, x, y))),
     "st": (tree_nodes, st),
     "kbsps": (walks, kbsps),
+    "sst": (tree_nodes, sst),
+    "pt": (tree_nodes, pt),
+    "spt": (tree_paths, dot),
+    "cosine": (first_path, lambda x, y, kernel: cosine(Counter(x), Counter(y))),
+    "edit": (first_path, edit),
+    "apg": (all_paths, dot),
 }

@@ -27,6 +27,16 @@ SPECS = [
     "kbsps:strict=e,k=1",
     "kbsps:strict=l",
     "kbsps:strict=led,normalize=false",
+    "sst",
+    "sst:decay=1,normalize=false",
+    "pt",
+    "pt:decay=0.7,mu=0.9,normalize=false",
+    "spt",
+    "spt:q=4,normalize=false",
+    "spt:q=1",
+    "cosine",
+    "edit",
+    "apg",
 ]
 every_kernel = pytest.mark.parametrize("kernel", list(map(read_kernel, SPECS)), ids=str)
 
@@ -71,6 +81,8 @@ def test_symmetry_definiteness_order_and_blocks(kernel, a, b):
         ("kbsps-max", "kbsps:combine=max,normalize=false"),
         ("kbsps-band", "kbsps:k=1,q_min=2,q_max=3,strict=e,normalize=false"),
         ("st", "st"),
+        ("sst", "sst"),
+        ("pt", "pt"),
     ],
 )
 def test_matches_the_reference_matrix(data, reference, spec):

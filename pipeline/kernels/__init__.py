@@ -1,8 +1,14 @@
 """From parsed pairs to blocks of kernel values. A new kernel is one file and one line here."""
 
+from pipeline.kernels.apg import AllPaths
+from pipeline.kernels.cosine import PathCosine
+from pipeline.kernels.edit import PathEdit
 from pipeline.kernels.kbsps import BandSpectrum
 from pipeline.kernels.kernel import Kernel
+from pipeline.kernels.pt import PartialTree
 from pipeline.kernels.sl import ShallowLinguistic
+from pipeline.kernels.spt import SpectrumTree
+from pipeline.kernels.sst import SubsetTree
 from pipeline.kernels.st import Subtree
 from pipeline.specs import read_spec
 
@@ -12,6 +18,12 @@ KERNELS: dict[str, type[Kernel]] = {
         ShallowLinguistic,
         Subtree,
         BandSpectrum,
+        SubsetTree,
+        PartialTree,
+        SpectrumTree,
+        PathCosine,
+        PathEdit,
+        AllPaths,
     )
 }
 

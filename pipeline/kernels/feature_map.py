@@ -42,6 +42,13 @@ class FeatureMap(Kernel):
         """A function from the numbers of some pairs to their features."""
         raise NotImplementedError
 
+    def costs(self, parses: Parses) -> Ints:
+        """Of each pair's features, in tokens' worth."""
+        return parses.lengths
+
+    def runs(self, parses: Parses) -> list[Ints]:
+        return batches(self.costs(parses), BATCH_TOKENS)
+
     def feature_name(self, group: int, detail: int, symbols: list[str]) -> str:
         return " ".join(symbols)
 
@@ -58,7 +65,7 @@ class FeatureMap(Kernel):
 
     def vectors(self, parses: Parses) -> Vectors:
         extract, hashes = self.extractor(parses), string_hashes(parses.strings)
-        runs = batches(parses.lengths, BATCH_TOKENS)
+        runs = self.runs(parses)
         return Vectors.join(on_threads(lambda run: self.vectorize(extract(run), hashes)[0], runs))
 
     def prepare(self, inputs: Parses) -> Any:
@@ -78,7 +85,7 @@ class FeatureMap(Kernel):
         """The readable name of every key in the corpus's vectors."""
         extract, hashes = self.extractor(parses), string_hashes(parses.strings)
         names: dict[int, str] = {}
-        for features in map(extract, batches(parses.lengths, BATCH_TOKENS)):
+        for features in map(extract, self.runs(parses)):
             keys, places = np.unique(feature_keys(features, hashes), return_index=True)
             new = np.array([key not in names for key in keys.tolist()], bool)
             found = self.names(features, places[new], parses.strings)

@@ -6,7 +6,7 @@ import numpy as np
 
 from pipeline.arrays import Ints
 from pipeline.jit import compiled
-from pipeline.kernels.symbols import AGAINST, ALONG
+from pipeline.kernels.symbols import AGAINST, ALONG, roles_of
 from pipeline.parsing.parses import Columns
 
 FAR = 1 << 20  # the distance to a token that cannot be reached
@@ -37,6 +37,16 @@ def sentence_graph(c: Columns, graph: Graph, pair: int) -> Graph:
     sentence = c.pair_sentence[pair]
     starts = graph.starts[c.token_starts[sentence] : c.token_starts[sentence + 1] + 1]
     return Graph(starts, graph.target, graph.label)
+
+
+@compiled
+def token_labels(c: Columns, pair: int, words: Ints) -> Ints:
+    """Each token's role or, without one, its entry in a column such as the stems."""
+    roles, origin = roles_of(c, pair), c.token_starts[c.pair_sentence[pair]]
+    labels = np.empty(len(roles), np.int64)
+    for token, role in enumerate(roles):
+        labels[token] = role or words[origin + token]
+    return labels
 
 
 @compiled

@@ -9,13 +9,20 @@ import numpy as np
 from pipeline.arrays import Floats, Hashes, Ints
 from pipeline.errors import InputError
 from pipeline.jit import compiled
-from pipeline.kernels.feature_map import BATCH_TOKENS, Extractor, FeatureMap
+from pipeline.kernels.feature_map import Extractor, FeatureMap
 from pipeline.kernels.features import Features, feature_keys, merge_repeats, new_lists, packed
-from pipeline.kernels.graphs import Graph, graph_of, sentence_graph, shortest_paths, spread
-from pipeline.kernels.kernel import Fill, PairError, batches
-from pipeline.kernels.symbols import roles_of, string_hashes, symbol_name
+from pipeline.kernels.graphs import (
+    Graph,
+    graph_of,
+    sentence_graph,
+    shortest_paths,
+    spread,
+    token_labels,
+)
+from pipeline.kernels.kernel import Fill
+from pipeline.kernels.paths import emit_paths, within_limit
+from pipeline.kernels.symbols import string_hashes, symbol_name
 from pipeline.kernels.walk_scores import Scoring, WalkScorer, WalkSets
-from pipeline.limits import PAIR_WALKS
 from pipeline.parallel import on_threads
 from pipeline.parsing.parses import Columns, Parses
 from pipeline.specs import bounded
@@ -27,40 +34,13 @@ KINDS = "led"  # of places: a word, a role, a dependency
 def extract_walks(
     c: Columns, graphs: Graph, pairs: Ints, q_min: int, q_max: int, k: int
 ) -> Features:
-    """One feature a walk, in group q. Stops before a pair that is past the limit."""
     starts, symbols, emitted = new_lists()
-    path, steps = np.empty(q_max, np.int64), np.empty(q_max, np.int64)
     for pair in pairs:
-        graph, roles = sentence_graph(c, graphs, pair), roles_of(c, pair)
-        stems = c.stem[c.token_starts[c.pair_sentence[pair]] :]
+        graph, labels = sentence_graph(c, graphs, pair), token_labels(c, pair, c.stem)
         ahead, off_path = shortest_paths(c, graph, pair)
-        if k:
-            spread(graph, off_path)
-        tried = 0
-        for start in range(len(roles)):
-            path[0], q, arrived = start, int(off_path[start] <= k), True
-            while q:  # depth-first; steps[i] is the step last taken from path[i]
-                token = path[q - 1]
-                if arrived:
-                    tried += 1
-                    if tried > PAIR_WALKS:
-                        return packed(starts, symbols, emitted)
-                    if q >= q_min and ahead[start] <= ahead[token]:
-                        emitted.append((q, 0, len(symbols), len(symbols) + 2 * q - 1, 1.0))
-                        for i in range(q):
-                            symbols.append(roles[path[i]] or stems[path[i]])
-                            if i < q - 1:
-                                symbols.append(graph.label[steps[i]])
-                    steps[q - 1] = graph.starts[token] - 1
-                steps[q - 1] += 1
-                if q == q_max or steps[q - 1] == graph.starts[token + 1]:
-                    q, arrived = q - 1, False
-                    continue
-                path[q] = graph.target[steps[q - 1]]
-                arrived = off_path[path[q]] <= k
-                for i in range(q):
-                    arrived &= path[i] != path[q]
-                q += arrived
+        band = spread(graph, off_path) <= k
+        if not emit_paths(graph, labels, band, ahead, q_min, q_max, symbols, emitted):
+            break
         starts.append(len(emitted))
     return packed(starts, symbols, emitted)
 
@@ -117,9 +97,7 @@ class BandSpectrum(FeatureMap):
 
         def distinct_walks(pairs: Ints) -> Features:
             walks = extract_walks(parses.columns, graphs, pairs, self.q_min, self.q_max, self.k)
-            if len(walks.starts) <= len(pairs):
-                fault = f"is past the limit of {PAIR_WALKS:,} walks. Lower k or q_max."
-                raise PairError(int(pairs[len(walks.starts) - 1]), fault)
+            within_limit(walks, pairs, "Lower k or q_max.")
             starts, firsts, ones = merge_repeats(walks, feature_keys(walks, hashes), True)
             return Features(starts, walks.symbols, walks.tuples[firsts], ones)
 
@@ -134,7 +112,7 @@ class BandSpectrum(FeatureMap):
         if self.explicit:
             return self.vectors(inputs)
         hashes = string_hashes(inputs.strings)
-        runs = batches(inputs.lengths, BATCH_TOKENS)
+        runs = self.runs(inputs)
         walks = list(on_threads(self.walk_extractor(inputs, hashes), runs))
         return WalkSets.by_length(walks, hashes, range(self.q_min, self.q_max + 1))
 
