@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from pipeline.cluster import scheduler
 from pipeline.errors import InputError, InputWarning
 from pipeline.parallel import jobs
 
@@ -15,7 +16,10 @@ if TYPE_CHECKING:
     from pipeline.workflow.housekeeping import remove_from_cache as remove_from_cache
     from pipeline.workflow.housekeeping import verify_cache as verify_cache
     from pipeline.workflow.parse import parse as parse
+    from pipeline.workflow.predict import predict as predict
     from pipeline.workflow.show import show as show
+    from pipeline.workflow.table import table as table
+    from pipeline.workflow.train import train as train
 
 # Each is imported on first use, so that a verb pays only for its own libraries.
 MODULES = {
@@ -24,13 +28,16 @@ MODULES = {
     "evaluate": "evaluate",
     "export": "export",
     "show": "show",
+    "table": "table",
+    "train": "train",
+    "predict": "predict",
     "load": "datasets",
     "list_cache": "housekeeping",
     "verify_cache": "housekeeping",
     "remove_from_cache": "housekeeping",
 }
 
-__all__ = ["InputError", "InputWarning", "jobs", *MODULES]
+__all__ = ["InputError", "InputWarning", "jobs", "scheduler", *MODULES]
 
 
 def __getattr__(name: str) -> Any:

@@ -39,14 +39,17 @@ def job_count() -> int:
 
 
 def in_order(
-    executor: Executor, function: Callable[[Item], Result], items: Iterable[Item], ahead: int
+    executor: Executor,
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    ahead: Callable[[], int],
 ) -> Iterator[Result]:
-    """Like `executor.map`, but at most `ahead` results wait in memory."""
+    """Like `executor.map`, but at most `ahead()` results wait in memory."""
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
             pending.append(executor.submit(function, item))
-            if len(pending) > ahead:
+            while len(pending) > ahead():
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
@@ -62,7 +65,7 @@ def on_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
         yield from map(function, items)
         return
     with ThreadPoolExecutor(count, initializer=job_limit.set, initargs=(1,)) as pool:
-        yield from in_order(pool, function, items, 2 * count)
+        yield from in_order(pool, function, items, lambda: 2 * count)
 
 
 def start_worker(parent: int) -> None:
@@ -90,6 +93,6 @@ def on_processes(function: Callable[[Item], Result], items: Iterable[Item]) -> I
     single = dict.fromkeys(THREAD_VARIABLES, "1")
     pool = ProcessPoolExecutor(count, initializer=start_worker, initargs=(os.getpid(),), env=single)
     try:
-        yield from in_order(pool, function, items, 2 * count)
+        yield from in_order(pool, function, items, lambda: 2 * count)
     finally:
         pool.shutdown(kill_workers=True)

@@ -60,15 +60,20 @@ def write_value(value: object) -> str:
 class Spec:
     name: ClassVar[str]
 
+    @classmethod
+    def fields(cls) -> dict[str, dataclasses.Field[Any]]:
+        """The parameters. A field that is left out of the repr is not one."""
+        return {field.name: field for field in dataclasses.fields(cls) if field.repr}
+
     @property
     def parameters(self) -> dict[str, Any]:
-        return dataclasses.asdict(self)
+        return {name: getattr(self, name) for name in self.fields()}
 
     def __str__(self) -> str:
         """The shortest spec that gives this object."""
         changed = ",".join(
             f"{field.name}={write_value(getattr(self, field.name))}"
-            for field in dataclasses.fields(self)
+            for field in self.fields().values()
             if getattr(self, field.name) != field.default
         )
         return f"{self.name}:{changed}" if changed else self.name
@@ -79,7 +84,7 @@ def read_spec(spec: str, table: Mapping[str, type[Chosen]], noun: str) -> Chosen
     if name.lower() not in table:
         raise InputError(f"There is no {noun} named {name!r}. Choose from: {', '.join(table)}.")
     chosen = table[name.lower()]
-    fields = {field.name: field for field in dataclasses.fields(chosen)}
+    fields = chosen.fields()
     spellings = {key.lower(): key for key in fields}
     values: dict[str, Any] = {}
     try:

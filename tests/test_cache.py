@@ -70,7 +70,10 @@ def test_a_new_kernel_revision_or_parser_model_gets_a_new_entry(corpus, monkeypa
     monkeypatch.setattr("pipeline.kernels.ShallowLinguistic.revision", 99)
     assert not pipeline.gram("c", "sl")[0].cached
     pipeline.parse(corpus, name="before")
-    monkeypatch.setattr("pipeline.parsing.builtin.digest_of", lambda _: "other weights")
+    monkeypatch.setattr(
+        "pipeline.parsing.builtin.BuiltinParser.identity",
+        lambda _: {"name": "builtin", "weights": "other"},
+    )
     assert not pipeline.parse(corpus)[0].cached
     assert not pipeline.gram("c", "sl")[0].cached
     with pytest.raises(InputError, match="different parsers"):

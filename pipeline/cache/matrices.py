@@ -25,9 +25,13 @@ def check_space(place: Path, needed: int, subject: str) -> None:
 
 
 def write_matrix(
-    path: Path, shape: tuple[int, int], dtype: Any, blocks_from: Callable[[int], Iterable[Floats]]
+    path: Path,
+    shape: tuple[int, int],
+    dtype: Any,
+    step: int,
+    blocks_from: Callable[[int], Iterable[Floats]],
 ) -> str:
-    """Append the rows that the file still lacks, and return its checksum.
+    """Append the blocks of `step` rows that the file still lacks, and return its checksum.
 
     Appending, unlike writing to a memory map, turns a full disk into an error and not a crash,
     and the file's length says where to resume.
@@ -37,7 +41,7 @@ def write_matrix(
     np.lib.format.write_array_header_1_0(header, layout)
     row_bytes = shape[1] * np.dtype(dtype).itemsize
     with path.open("ab") as file:
-        done = max(0, file.tell() - header.tell()) // row_bytes
+        done = max(0, file.tell() - header.tell()) // row_bytes // step * step
         file.truncate(header.tell() + done * row_bytes if done else 0)
         if not done:
             file.write(header.getvalue())

@@ -6,7 +6,7 @@ import warnings
 
 import typer
 
-from pipeline.cli import cache, evaluate, export, gram, parse, show
+from pipeline.cli import cache, evaluate, export, gram, parse, predict, show, table, train
 from pipeline.errors import InputError, InputWarning
 
 app = typer.Typer(
@@ -16,7 +16,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for verb in (parse.parse, gram.gram, evaluate.evaluate, show.show, export.export):
+for verb in (
+    parse.parse,
+    table.table,
+    gram.gram,
+    evaluate.evaluate,
+    show.show,
+    export.export,
+    train.train,
+    predict.predict,
+):
     app.command()(verb)
 app.add_typer(cache.app, name="cache")
 

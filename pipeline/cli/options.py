@@ -49,3 +49,9 @@ Folds = Annotated[
 ]
 Preset = Annotated[str | None, Option(metavar="fast|best", help="In place of kernels and method.")]
 Repair = Annotated[bool, Option(help="Clip the negative eigenvalues of an indefinite kernel.")]
+Decimal = Annotated[
+    str | None, Option(metavar=",|.", help="A table's decimal mark, where it is ambiguous.")
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help='Run on this Dask scheduler, or on "local".')
+]

@@ -25,3 +25,7 @@ def report(results: Sequence[Result], as_json: bool, line: Callable[[Result], st
     else:
         for result in results:
             print(line(result))
+
+
+def skipped(counts: dict[str, int]) -> str:
+    return "".join(f"; skipped {count:,} ({why})" for why, count in counts.items())

@@ -3,15 +3,14 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import pipeline
-from pipeline.cli.options import CacheFolder, Device, EntityTypes, Jobs, Json, Offsets
-from pipeline.cli.output import report
+from pipeline.cli.options import CacheFolder, Device, EntityTypes, Jobs, Json, Offsets, Scheduler
+from pipeline.cli.output import report, skipped
 
 
 def totals(parsed: Any) -> str:
-    skipped = "".join(f"; skipped {count:,} ({why})" for why, count in parsed.skipped.items())
     return (
         f"{parsed.name}: {parsed.documents:,} documents, {parsed.sentences:,} sentences, "
-        f"{parsed.pairs:,} pairs, {parsed.positives:,} positive{skipped}"
+        f"{parsed.pairs:,} pairs, {parsed.positives:,} positive{skipped(parsed.skipped)}"
     )
 
 
@@ -31,18 +30,20 @@ def parse(
     offsets: Offsets = None,
     entity_types: EntityTypes = None,
     device: Device = None,
+    scheduler: Scheduler = None,
     cache: CacheFolder = None,
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
     """Parse corpora into tokens, tags, trees and dependency graphs."""
-    results = pipeline.parse(
-        sources,
-        name=name,
-        parser=parser,
-        offsets=offsets,
-        entity_types=entity_types,
-        device=device,
-        cache=cache,
-    )
+    with pipeline.scheduler(scheduler):
+        results = pipeline.parse(
+            sources,
+            name=name,
+            parser=parser,
+            offsets=offsets,
+            entity_types=entity_types,
+            device=device,
+            cache=cache,
+        )
     report(results, as_json, totals)

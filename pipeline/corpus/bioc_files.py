@@ -31,7 +31,7 @@ def xml_documents(path: Path) -> Iterator[tuple[str, Any]]:
 def json_documents(path: Path) -> Iterator[tuple[str, Any]]:
     with open_stream(path) as stream:
         by_line = ".jsonl" in path.name.lower()
-        stream.record_limit = limits.RECORD_BYTES if by_line else limits.JSON_BYTES
+        stream.record_limit = limits.RECORD_BYTES if by_line else limits.WHOLE_FILE_BYTES
         buffered = io.BufferedReader(stream)
         for line, text in enumerate(buffered if by_line else [buffered.read()], 1):
             stream.mark()

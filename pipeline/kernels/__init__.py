@@ -3,8 +3,10 @@
 from pipeline.kernels.apg import AllPaths
 from pipeline.kernels.cosine import PathCosine
 from pipeline.kernels.edit import PathEdit
+from pipeline.kernels.encoder import Encoder
 from pipeline.kernels.kbsps import BandSpectrum
 from pipeline.kernels.kernel import Kernel
+from pipeline.kernels.numeric import Gaussian, Linear, Polynomial
 from pipeline.kernels.pt import PartialTree
 from pipeline.kernels.sl import ShallowLinguistic
 from pipeline.kernels.spt import SpectrumTree
@@ -24,6 +26,10 @@ KERNELS: dict[str, type[Kernel]] = {
         PathCosine,
         PathEdit,
         AllPaths,
+        Encoder,
+        Linear,
+        Gaussian,
+        Polynomial,
     )
 }
 

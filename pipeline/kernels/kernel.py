@@ -31,6 +31,7 @@ class Kernel(Spec):
     """The fields of a subclass are its parameters."""
 
     revision: ClassVar[int] = 1  # raise it when any value changes: it is part of the cache key
+    block_rows: ClassVar[int] = LANES  # the fewest rows that it fills efficiently
 
     @property
     def psd(self) -> bool:
@@ -40,7 +41,12 @@ class Kernel(Spec):
     @property
     def needs(self) -> tuple[str, ...]:
         """What the inputs must have, such as "trees"."""
-        return ()
+        return ("sentences",)
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """What the values depend on, besides the parameters and the inputs."""
+        return {"name": self.name, "revision": self.revision, "psd": self.psd}
 
     def prepare(self, inputs: Any) -> Any:
         """Do all that depends on one data set alone."""
@@ -59,22 +65,28 @@ class Kernel(Spec):
         left = self.prepare(rows)
         right = left if columns is None else self.prepare(columns)
         shape = len(rows), len(rows if columns is None else columns)
-        return np.concatenate(list(blocks(self.compare(left, right, dtype), shape, dtype)))
+        return np.concatenate(list(self.blocks(self.compare(left, right, dtype), shape, dtype)))
 
+    def block_starts(self, shape: tuple[int, int], first: int = 0) -> range:
+        return range(
+            first, shape[0], max(self.block_rows, BLOCK_VALUES // shape[1] // LANES * LANES)
+        )
 
-def block_starts(shape: tuple[int, int], first: int = 0) -> range:
-    return range(first, shape[0], max(1, BLOCK_VALUES // (LANES * shape[1])) * LANES)
+    def blocks(
+        self, fill: Fill, shape: tuple[int, int], dtype: Any, starts: range | None = None
+    ) -> Iterator[Floats]:
+        """Whole rows, in order, on all cores. No value depends on the number of threads."""
+        from threadpoolctl import threadpool_limits
 
+        starts = self.block_starts(shape) if starts is None else starts
 
-def block(fill: Fill, shape: tuple[int, int], dtype: Any, first: int) -> Floats:
-    out = np.empty((min(block_starts(shape).step, shape[0] - first), shape[1]), dtype)
-    fill(first, out)
-    return out
+        def block(first: int) -> Floats:
+            out = np.empty((min(starts.step, shape[0] - first), shape[1]), dtype)
+            fill(first, out)
+            return out
 
-
-def blocks(fill: Fill, shape: tuple[int, int], dtype: Any, first: int = 0) -> Iterator[Floats]:
-    """Whole rows from row `first` on, in order, computed on all cores."""
-    return on_threads(lambda start: block(fill, shape, dtype, start), block_starts(shape, first))
+        with threadpool_limits(1, "blas"):
+            yield from on_threads(block, starts)
 
 
 def batches(costs: Ints, budget: int) -> list[Ints]:

@@ -117,7 +117,7 @@ class ShallowLinguistic(FeatureMap):
 
     @property
     def needs(self) -> tuple[str, ...]:
-        return ("lemmas",) if self.base == "lemma" else ()
+        return ("lemmas",) if self.base == "lemma" else ("sentences",)
 
     @property
     def takes_largest(self) -> bool:

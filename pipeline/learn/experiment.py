@@ -88,7 +88,7 @@ def train_fold(problem: Problem, runs: Sequence[Run], fold: int, seed: int) -> l
     check_classes(labels[labels != 0], f"Without fold {fold}, {problem.name}")
     stack, _ = repair(problem.stack, np.flatnonzero(labels), problem.repaired)
     return [
-        method.train(method.inputs(stack[kernels]), labels, problem.groups, seed, calibrate=False)
+        method.train(method.inputs(stack[kernels]), labels, problem.groups, seed, final=False)
         for method, kernels in runs
     ]
 

@@ -64,9 +64,9 @@ class MarginMethod(Method):
                 converged &= fit.converged
         return scores, converged
 
-    def train(self, stack: Floats, labels: Ints, groups: Ints, seed: int, calibrate: bool) -> Fit:
+    def train(self, stack: Floats, labels: Ints, groups: Ints, seed: int, final: bool) -> Fit:
         costs = GRID if self.C == "search" else (float(self.C),)
-        if len(costs) == 1 and self.threshold == "zero" and not calibrate:
+        if len(costs) == 1 and self.threshold == "zero" and not final:
             return next(self.path(stack, labels, costs))
         known = labels[labels != 0]
         inner, converged = self.inner_scores(stack, labels, groups, seed, costs)
@@ -83,7 +83,7 @@ class MarginMethod(Method):
             scores=fit.scores - threshold,
             converged=fit.converged and converged,
             settings={**fit.settings, "threshold": threshold, "inner_f1": merits[best]},
-            calibration=platt(known, inner[best] - threshold) if calibrate else fit.calibration,
+            calibration=platt(known, inner[best] - threshold) if final else fit.calibration,
         )
 
 

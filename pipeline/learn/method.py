@@ -13,11 +13,12 @@ class Fit:
 
     weights: Floats | None  # of the kernels; none if they are multiplied
     coefficients: Floats
-    bias: float
-    scores: Floats  # of every column, held out or not
+    bias: Any  # a sampler has one for each draw, and a column of coefficients
+    scores: Floats  # by column; at least of those held out
     converged: bool
     settings: dict[str, Any] = field(default_factory=dict)  # choices made, and figures of merit
     calibration: tuple[float, float] = (1, 0)  # a probability is expit(slope · score + intercept)
+    noise: Floats | None = None  # a sampler's σ, for each draw
     trace: Floats | None = None  # a sampler's log likelihood, by chain and draw
 
 
@@ -38,6 +39,9 @@ class Method(Spec):
         """The stack that `train` wants."""
         return stack.prod(axis=0, keepdims=True) if self.multiplies else stack
 
-    def train(self, stack: Floats, labels: Ints, groups: Ints, seed: int, calibrate: bool) -> Fit:
-        """Stacks and labels are as in `smo`. Every choice is made on the labelled rows alone."""
+    def train(self, stack: Floats, labels: Ints, groups: Ints, seed: int, final: bool) -> Fit:
+        """Stacks and labels are as in `smo`. Every choice is made on the labelled rows alone.
+
+        A `final` fit is one to keep: it needs its coefficients and its calibration.
+        """
         raise NotImplementedError

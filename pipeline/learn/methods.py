@@ -1,11 +1,12 @@
 """The values of `--method`."""
 
+from pipeline.learn.bayes.posterior import Bayes
 from pipeline.learn.margin_methods import AlignmentBased, BlockNorm, RuleBased, SingleKernel
 from pipeline.learn.method import Method
 from pipeline.specs import read_spec
 
 METHODS: dict[str, type[Method]] = {
-    method.name: method for method in (SingleKernel, RuleBased, AlignmentBased, BlockNorm)
+    method.name: method for method in (SingleKernel, RuleBased, AlignmentBased, BlockNorm, Bayes)
 }
 
 

@@ -45,10 +45,18 @@ class Parser(ABC):
 
     @abstractmethod
     def identity(self) -> dict[str, Any]:
-        """All that the parses depend on, besides the corpus."""
+        """All that the parses depend on, besides the corpus and our own code."""
+
+    def signature(self) -> dict[str, Any]:
+        return {**self.identity(), "revision": REVISION}
 
     @abstractmethod
     def parse(self, sentences: Sequence[Sentence]) -> Parses: ...
+
+    @property
+    def spec(self) -> str:
+        """The value of `--parser` that gives this parser."""
+        return self.label.replace("-", ":", 1)
 
     @property
     def analysis(self) -> str | None:

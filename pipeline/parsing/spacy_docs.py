@@ -1,5 +1,7 @@
 """Between our `Syntax` and spaCy's `Doc`."""
 
+import threading
+
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -8,6 +10,7 @@ from pipeline.parsing.syntax import NO_HEAD, Syntax
 
 ATTRIBUTES = ["TAG", "LEMMA", "DEP", "HEAD"]
 PHRASES = "phrases"
+running = threading.Lock()  # a cluster's worker may have several threads
 
 
 def annotate_doc(doc: Doc, syntax: Syntax) -> None:
@@ -35,4 +38,5 @@ def syntax_of(doc: Doc, words: list[str]) -> Syntax:
 def run_pipeline(nlp: Language, sentences: list[list[str]]) -> list[Syntax]:
     """Annotate our tokens, and keep the pipeline from splitting a sentence."""
     docs = (Doc(nlp.vocab, w, sent_starts=[True] + [False] * (len(w) - 1)) for w in sentences)
-    return list(map(syntax_of, nlp.pipe(docs), sentences))
+    with running, nlp.memory_zone():  # or the vocabulary would grow with every new word
+        return list(map(syntax_of, nlp.pipe(docs), sentences))

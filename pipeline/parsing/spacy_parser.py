@@ -48,6 +48,10 @@ class SpacyParser(ModelParser):
     def label(self) -> str:
         return f"spacy-{Path(self.model).name}"
 
+    @property
+    def spec(self) -> str:
+        return f"spacy:{self.model}"
+
     def identity(self) -> dict[str, Any]:
         return {
             "name": "spacy",

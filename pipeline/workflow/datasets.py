@@ -12,12 +12,13 @@ from pipeline.cache.entry import Entry
 from pipeline.cache.rows import ROWS, Rows, read_rows
 from pipeline.cache.store import Cache
 from pipeline.corpus.sources import Source
+from pipeline.corpus.table import Table
 from pipeline.errors import InputError
 from pipeline.parsing.parses import Parses
 
 Folder = str | Path | None
 
-PARSES, SENTENCES = "parses.npz", "sentences.jsonl"
+PARSES, SENTENCES, TABLE = "parses.npz", "sentences.jsonl", "table.npz"
 
 
 def listed(items: Any) -> list[Any]:
@@ -32,6 +33,18 @@ class Dataset:
     cache: Cache
     full_name: str
     entry: Entry
+
+    @classmethod
+    def at(cls, root: Path, address: str) -> "Dataset":
+        return cls(Cache(root), address.partition("/")[0], Entry.open(root / address))
+
+    @property
+    def address(self) -> str:
+        return f"{self.full_name}/{self.entry.path.name}"
+
+    @property
+    def is_table(self) -> bool:
+        return bool(self.entry.manifest["kind"] == "table")
 
     @property
     def name(self) -> str:
@@ -50,7 +63,8 @@ class Dataset:
 
     def require(self, need: str, subject: str) -> None:
         if need not in self.contents:
-            remedy = "Parse the corpus with --parser builtin, or choose otherwise."
+            parsable = not self.is_table and need != "numeric columns"
+            remedy = "Parse it with --parser builtin." if parsable else "Choose otherwise."
             raise InputError(f"{subject} needs {need}, and {self.full_name} has none. {remedy}")
 
     @functools.cached_property
@@ -58,15 +72,16 @@ class Dataset:
         return read_rows(self.entry.verified(ROWS))
 
     @functools.cached_property
-    def inputs(self) -> Parses:
-        return Parses.load(self.entry.verified(PARSES))
+    def inputs(self) -> Any:
+        """`Parses`, or a `Table`."""
+        kind, file = (Table, TABLE) if self.is_table else (Parses, PARSES)
+        return kind.load(self.entry.verified(file))
 
     @functools.cached_property
     def sentences(self) -> list[dict[str, Any]]:
         """The id, document, text and mentions of each sentence that has a pair."""
-        return [
-            json.loads(line) for line in self.entry.verified(SENTENCES).read_bytes().splitlines()
-        ]
+        content = b"" if self.is_table else self.entry.verified(SENTENCES).read_bytes()
+        return [json.loads(line) for line in content.splitlines()]
 
     def row_of(self, pair: str) -> int:
         if pair not in self.rows.ids:
@@ -114,3 +129,14 @@ def check_same_parser(datasets: Sequence[Dataset]) -> None:
                 f"{first.full_name} and {other.full_name} come from different parsers ({details}). "
                 "Parse both with the same one."
             )
+
+
+def check_same_classes(datasets: Sequence[Dataset]) -> None:
+    signs: dict[str, int] = {}
+    for dataset in datasets:
+        for label, sign in dataset.entry.manifest.get("classes", {}).items():
+            if signs.setdefault(label, sign) != sign:
+                raise InputError(
+                    f"{label!r} is positive in one table and negative in another, {dataset.name}. "
+                    "Run `table` on each with the same --positive."
+                )

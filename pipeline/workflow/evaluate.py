@@ -19,7 +19,7 @@ from pipeline.outputs import check_output, text_cell, whole_file
 from pipeline.workflow.datasets import Dataset, Folder, listed, load, load_all
 from pipeline.workflow.fold_files import folds_for, write_folds
 from pipeline.workflow.gram import check_fit, read_kernels
-from pipeline.workflow.presets import REPORT, choose
+from pipeline.workflow.presets import REPORT, TABLES, choose
 from pipeline.workflow.problems import cached_problem, own_problem, own_rows, shared_rows
 
 
@@ -56,7 +56,10 @@ def evaluate(
     `matrices` (.npy files) and `rows` (a TSV file) take the place of names and kernels. `report`
     names an HTML file to write, and `save` a folder for the folds, settings and scores.
     """
-    recipe = choose(kernels, methods, preset, REPORT)
+    datasets = [] if listed(matrices) or rows is not None else load_all(names, cache)
+    recipe = choose(
+        kernels, methods, preset, TABLES if datasets and datasets[0].is_table else REPORT
+    )
     learners = list(dict.fromkeys(map(read_method, recipe.methods)))
     page = None if report is None else check_output(report)
     folder = None if save is None else check_output(save, folder=True)
@@ -76,7 +79,7 @@ def evaluate(
         paths, split = list(map(Path, listed(matrices))), folds_for(own, folds, splits, seed)
         trials = iter([Trial(own_problem(paths, Path(rows), own, split, repair), own)])
     else:
-        datasets, chosen = load_all(names, cache), read_kernels(recipe.kernels, device)
+        chosen = read_kernels(recipe.kernels, device)
         if test is None:
             trials = cross_validations(datasets, chosen, folds, splits, seed, repair)
         else:

@@ -46,7 +46,9 @@ def inspect(store: Cache, path: Path, thorough: bool) -> Stored:
             entry.verify()
         facts = entry.manifest
         needed = [facts.get(side, f"{dataset}/{path.name}") for side in ("rows", "columns")]
-        fresh = all(is_current(store, address) for address in needed)
+        fresh = facts["kind"] == "constants" or all(
+            is_current(store, address) for address in needed
+        )
     except DamagedEntry as error:
         return Stored(dataset, path.name, None, size_of(path), "damaged", path, error.fault)
     if kernel := KERNELS.get(facts.get("kernel", {}).get("name")):

@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from pipeline.cache.drafts import RESUME
 from pipeline.cache.entry import Entry, key_of
 from pipeline.cache.rows import HEADER, ROWS, write_tsv
 from pipeline.cache.store import Cache, Draft, check_name, safe_name
+from pipeline.cluster import in_cluster, on_cluster
 from pipeline.corpus.reader import read_corpus
 from pipeline.corpus.reading import Reading
 from pipeline.corpus.records import Options, Sentence
@@ -20,7 +21,7 @@ from pipeline.corpus.sources import Source, find_sources
 from pipeline.errors import InputError, warn
 from pipeline.parallel import on_processes
 from pipeline.parsing.choices import read_parser
-from pipeline.parsing.parser import REVISION, Parser
+from pipeline.parsing.parser import Parser
 from pipeline.parsing.parses import Parses
 from pipeline.progress import track
 from pipeline.workflow.datasets import PARSES, SENTENCES, Folder, listed
@@ -99,6 +100,11 @@ def chunks_of(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
     yield from filter(None, [chunk])
 
 
+def spread(forks: bool) -> Callable[..., Iterator[Any]]:
+    """The `map` that runs chunks: on a cluster, on this machine's cores, or just here."""
+    return on_cluster if in_cluster() else on_processes if forks else map
+
+
 class Plan:
     """One corpus, read and checked but not yet parsed."""
 
@@ -108,7 +114,7 @@ class Plan:
         self.facts: dict[str, Any] = {
             "kind": "parse",
             "content": source.digest(),
-            "parser": {**parser.identity(), "revision": REVISION},
+            "parser": parser.signature(),
             "options": {"offsets": options.offsets, "entity_types": list(options.entity_types)},
         }
         self.name = f"parse-{key_of(self.facts)}"
@@ -150,7 +156,7 @@ class Plan:
                 }
                 mentions = [mention._asdict() for mention in sentence.mentions]
                 print(json.dumps({**fields, "mentions": mentions}), file=file)
-        draft.facts = {**self.facts, "has": self.contents(parses)}
+        draft.facts = {**self.facts, "parser_spec": self.parser.spec, "has": self.contents(parses)}
 
     def contents(self, parses: Parses) -> list[str]:
         c = parses.columns
@@ -192,8 +198,7 @@ def parse_resumably(parser: Parser, chunks: list[list[Sentence]], saved: Path) -
         except (zipfile.BadZipFile, EOFError, ValueError):
             path.unlink()
     missing = [number for number in range(len(chunks)) if number not in parts]
-    spread = on_processes if parser.forks else map
-    results = spread(parser.parse, [chunks[number] for number in missing])
+    results = spread(parser.forks)(parser.parse, [chunks[number] for number in missing])
     for number, part in zip(missing, track(results, "Parsing", len(missing)), strict=True):
         parts[number] = part
         if len(chunks) > 1:

@@ -13,7 +13,12 @@ class Recipe(NamedTuple):
 
 
 REPORT = Recipe(("sl", "st", "kbsps"), ("svm", "rbmkl", "abmkl", "bmkl"))  # Erdoğan 2012
-PRESETS: dict[str, Recipe] = {}
+TABLES = Recipe(("linear",), ("svm",))
+FAST = ("sl:part=global", "kbsps:q_max=3", "apg")
+PRESETS = {
+    "fast": Recipe(FAST, ("rbmkl:threshold=search",)),
+    "best": Recipe((*FAST, "encoder", "encoder:mask=false"), ("bmkl:p=2,threshold=search",)),
+}
 
 
 def choose(

@@ -33,6 +33,8 @@ def cached_stack(
 ) -> Floats:
     """The training sets' rows against their own columns, then against the tested sets'."""
     sets = [*training, *tested]
+    for dataset in training[1:] if training[0].is_table else ():
+        training[0].inputs.with_columns(dataset.inputs.names)  # refuses other columns
     places = [slice(*ends) for ends in itertools.pairwise(np.cumsum([0, *map(len, sets)]))]
     stack = np.empty((len(kernels), places[len(training) - 1].stop, places[-1].stop), np.float32)
     for matrix, kernel in zip(stack, kernels, strict=True):

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import io
 import itertools
 import json
 from collections.abc import Iterable, Iterator
@@ -13,6 +14,7 @@ from spacy.lang.en import English
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from pipeline.parsing.builtin import WEIGHTS, BuiltinParser
 from pipeline.parsing.builtin.lemmas import Rules, lemmatize
 from pipeline.parsing.builtin.network import Inventory, Network
 from pipeline.parsing.spacy_docs import annotate_doc
@@ -64,14 +66,16 @@ class SyntaxComponent:
         return cls(network, tables["lemmas"])
 
 
-@Language.factory(COMPONENT)
-def make_component(nlp: Language, name: str, weights: str) -> SyntaxComponent:
-    return SyntaxComponent.load(Path(weights))
+@Language.factory(COMPONENT, default_config={"weights": None, "in_model": False})
+def make_component(
+    nlp: Language, name: str, weights: str | None, in_model: bool
+) -> SyntaxComponent:
+    parser = BuiltinParser(Path(weights or WEIGHTS), in_model)
+    return SyntaxComponent.load(io.BytesIO(parser.read_weights()))
 
 
-@functools.cache
-def load_pipeline(weights: Path) -> Language:
+def make_pipeline(weights: Path = WEIGHTS, in_model: bool = False) -> Language:
     """A spaCy pipeline for `Doc`s of one sentence each."""
     nlp = English(batch_size=2000)
-    nlp.add_pipe(COMPONENT, config={"weights": str(weights)})
+    nlp.add_pipe(COMPONENT, config={"weights": str(weights), "in_model": in_model})
     return nlp

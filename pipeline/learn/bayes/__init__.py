@@ -1,0 +1,1 @@
+"""The Bayesian kernel machine of Mallick, Ghosh and Ghosh (2005)."""

@@ -1,0 +1,50 @@
+"""Kernel values for estimators that take either raw features or a precomputed matrix."""
+
+import numpy as np
+from scipy.spatial.distance import pdist
+
+from pipeline.arrays import Floats
+from pipeline.errors import InputError
+from pipeline.kernels.numeric import Gaussian, Linear, Numeric, Polynomial
+from pipeline.learn.matrices import (
+    announce_indefinite,
+    check_gram,
+    clipped,
+    is_indefinite,
+    negative_directions,
+)
+
+KERNELS = ("precomputed", "linear", "gaussian", "polynomial")
+DISTANCE_ROWS = 2000
+
+
+def typical_distance(X: Floats) -> float:
+    """The median squared distance between different rows."""
+    distances = pdist(X[:: -(-len(X) // DISTANCE_ROWS)], "sqeuclidean")
+    return float(np.median(distances[distances > 0])) if distances.any() else 1.0
+
+
+class KernelInputs:
+    """Remembers the training rows, or how their precomputed matrix was repaired."""
+
+    def __init__(self, kernel: str, X: Floats) -> None:
+        if kernel not in KERNELS:
+            raise InputError(f"kernel is {kernel!r}. Choose from: {', '.join(KERNELS)}.")
+        self.kernel, self.directions = kernel, np.empty((len(X), 0))
+        self.training = X[:0] if kernel == "precomputed" else X.copy()
+        if kernel == "precomputed":
+            check_gram(X, "X", len(X))
+            if is_indefinite(X):
+                announce_indefinite(["X"], repaired=True)
+                self.directions = negative_directions(X)
+
+    def against(self, X: Floats, parameter: float) -> Floats:
+        """X's rows against the training rows. `parameter` is theta or the degree."""
+        if self.kernel == "precomputed":
+            return clipped(X, self.directions) if self.directions.size else X
+        formula: Numeric = Linear(normalize=False)
+        if self.kernel == "gaussian":
+            formula = Gaussian(theta=parameter, normalize=False)
+        elif self.kernel == "polynomial":
+            formula = Polynomial(degree=int(parameter), normalize=False)
+        return formula.between(X, self.training)
