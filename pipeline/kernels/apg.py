@@ -1,13 +1,14 @@
 """The all-paths graph kernel (Airola et al. 2008), with the maximum of its erratum."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from pipeline.arrays import Floats, Ints
 from pipeline.jit import compiled
 from pipeline.kernels.feature_map import Extractor, FeatureMap
-from pipeline.kernels.features import Emitted, Features, new_lists, packed
+from pipeline.kernels.features import Features
 from pipeline.kernels.graphs import Graph, graph_of, sentence_graph, shortest_paths, token_labels
 from pipeline.kernels.kernel import PairError
 from pipeline.kernels.symbols import NO_ROLE, OTHER
@@ -18,67 +19,99 @@ STRONG, WEAK = 0.9, 0.3
 ZONES = ("", "path:", "before:", "between:", "after:")
 OFF_PATH, ON_PATH, BEFORE, BETWEEN, AFTER = range(5)
 
-# A node: its two labels, its zone, the tokens that paths reach it through and leave it through,
-# and the weight of those two steps. A dependency's two labels are the same.
-Node = tuple[int, int, int, int, int, float]
+
+class Part(NamedTuple):
+    """One of the graph's two parts. Its first nodes are the tokens."""
+
+    labels: Ints  # two a node; a dependency's are the same
+    zones: Ints
+    weights: Floats  # W = (I − A)⁻¹ − I
 
 
 @compiled
-def emit_label_pairs(
-    a: Node, b: Node, weight: float, symbols: list[int], emitted: list[Emitted]
-) -> None:
-    for i in range(1 + (a[0] != a[1])):
-        for j in range(1 + (b[0] != b[1])):
-            emitted.append((a[2], b[2], len(symbols), len(symbols) + 2, weight))
-            symbols.append(a[1] if i else a[0])
-            symbols.append(b[1] if j else b[0])
-
-
-@compiled
-def dependency_part(c: Columns, graphs: Graph, pair: int, words: Ints) -> tuple[list[Node], Floats]:
-    """Its nodes, and (I − A)⁻¹ between tokens, which each new edge changes by an outer product."""
-    sentence, n = c.pair_sentence[pair], len(words)
+def dependency_part(c: Columns, graphs: Graph, pair: int) -> Part:
+    """A new node changes (I − A)⁻¹ by the outer product of what reaches it and what it reaches."""
+    sentence, words = c.pair_sentence[pair], token_labels(c, pair, c.word)
     ahead, off_path = shortest_paths(c, sentence_graph(c, graphs, pair), pair)
-    tags, reach = c.tag[c.token_starts[sentence] :], np.eye(n)
-    nodes = [(words[t], np.int64(tags[t]), np.int64(off_path[t] == 0), t, t, 1.0) for t in range(n)]
-    for edge in range(c.edge_starts[sentence], c.edge_starts[sentence + 1]):
-        g, d, label = (
-            np.int64(c.governor[edge]),
-            np.int64(c.dependent[edge]),
-            np.int64(c.edge_label[edge]),
-        )
-        if reach[d, g] == 0:  # else it would close a cycle
-            on_path = off_path[g] + off_path[d] == 0 and abs(ahead[g] - ahead[d]) == 1
-            weight = STRONG if on_path else WEAK
-            nodes.append((label, label, np.int64(on_path), g, d, weight))  # type: ignore[arg-type]
-            for source in range(n):
-                if reach[source, g]:
-                    for target in range(n):
-                        reach[source, target] += reach[source, g] * weight**2 * reach[d, target]
-    return nodes, reach  # type: ignore[return-value]
+    first, tokens = c.edge_starts[sentence], len(words)
+    n = tokens + c.edge_starts[sentence + 1] - first
+    labels, zones, reach = np.zeros((n, 2), np.int64), np.zeros(n, np.int32), np.zeros((n, n))
+    for t in range(tokens):
+        labels[t, 0], labels[t, 1] = words[t], c.tag[c.token_starts[sentence] + t]
+        zones[t], reach[t, t] = off_path[t] == 0, 1
+    for node in range(tokens, n):
+        edge = first + node - tokens
+        g, d = c.governor[edge], c.dependent[edge]
+        if reach[d, g]:  # it would close a cycle
+            continue
+        labels[node, 0] = labels[node, 1] = c.edge_label[edge]
+        zones[node] = off_path[g] + off_path[d] == 0 and abs(ahead[g] - ahead[d]) == 1
+        weight = STRONG if zones[node] == ON_PATH else WEAK
+        for target in range(node):
+            reach[node, target] = weight * reach[d, target]
+        reach[node, node] = 1
+        for source in range(node):
+            into = reach[source, g] * weight
+            if into:
+                for target in range(node + 1):
+                    reach[source, target] += into * reach[node, target]
+    for node in range(n):
+        reach[node, node] = 0
+    return Part(labels, zones, reach)
+
+
+@compiled
+def linear_part(labels: Ints) -> Part:
+    n = len(labels)
+    zones, weights = np.full(n, BETWEEN, np.int32), np.zeros((n, n))
+    for zone, t, step in ((BEFORE, 0, 1), (AFTER, n - 1, -1)):
+        while not OTHER < labels[t, 0] < NO_ROLE:  # until a candidate
+            zones[t], t = zone, t + step
+    for i in range(n):
+        weight = 1.0
+        for j in range(i + 1, n):
+            weights[i, j] = weight = weight * STRONG
+    return Part(labels, zones, weights)
+
+
+@compiled
+def label_pairs(part: Part, symbols: Ints, tuples: Ints, values: Floats, count: int) -> int:
+    """Write the part's features from place `count` on, and return the new count."""
+    labels, zones, weights = part
+    for a in range(len(zones)):
+        for b in range(len(zones)):
+            if weights[a, b]:
+                for i in range(1 + (labels[a, 0] != labels[a, 1])):
+                    for j in range(1 + (labels[b, 0] != labels[b, 1])):
+                        symbols[2 * count], symbols[2 * count + 1] = labels[a, i], labels[b, j]
+                        tuples[count, 0], tuples[count, 1] = zones[a], zones[b]
+                        tuples[count, 2], tuples[count, 3] = 2 * count, 2 * count + 2
+                        values[count] = weights[a, b]
+                        count += 1
+    return count
 
 
 @compiled
 def extract(c: Columns, graphs: Graph, pairs: Ints) -> Features:
-    starts, symbols, emitted = new_lists()
+    """A pair has thousands of features, so they go straight into arrays of a known size."""
+    parts, room = [], 0
     for pair in pairs:
-        words = token_labels(c, pair, c.word)
-        nodes, reach = dependency_part(c, graphs, pair, words)
-        for i, a in enumerate(nodes):
-            for j, b in enumerate(nodes):
-                if i != j and reach[a[4], b[3]]:
-                    emit_label_pairs(a, b, a[5] * reach[a[4], b[3]] * b[5], symbols, emitted)
-        candidates = [t for t in range(len(words)) if OTHER < words[t] < NO_ROLE]
-        for t in range(len(words)):  # the linear part has the same labels in other zones
-            zone = BEFORE if t < candidates[0] else BETWEEN if t <= candidates[-1] else AFTER
-            nodes[t] = (nodes[t][0], nodes[t][1], zone, t, t, 1.0)
-        for i in range(len(words)):
-            weight = 1.0
-            for j in range(i + 1, len(words)):
-                weight *= STRONG
-                emit_label_pairs(nodes[i], nodes[j], weight, symbols, emitted)
-        starts.append(len(emitted))
-    return packed(starts, symbols, emitted)
+        sentence, part = c.pair_sentence[pair], dependency_part(c, graphs, pair)
+        tokens = c.token_starts[sentence + 1] - c.token_starts[sentence]
+        parts.append(part)
+        parts.append(linear_part(part.labels[:tokens]))
+        room += 2 * tokens**2
+        for weight in part.weights.ravel():
+            room += 4 * (weight != 0)
+    symbols, tuples, values = (
+        np.empty(2 * room, np.int64),
+        np.empty((room, 4), np.int32),
+        np.empty(room),
+    )
+    starts, count = np.zeros(len(pairs) + 1, np.int64), 0
+    for number, part in enumerate(parts):
+        starts[number // 2 + 1] = count = label_pairs(part, symbols, tuples, values, count)
+    return Features(starts, symbols[: 2 * count], tuples[:count], values[:count])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,14 +129,16 @@ class AllPaths(FeatureMap):
         return True
 
     def costs(self, parses: Parses) -> Ints:
-        return parses.lengths**2 // 2
+        return parses.lengths**2 // 5
 
     def extractor(self, parses: Parses) -> Extractor:
-        for pair in np.flatnonzero(parses.lengths > APG_TOKENS)[:1]:
+        c = parses.columns
+        sizes = np.maximum(parses.lengths, np.diff(c.edge_starts)[c.pair_sentence] // 3)
+        for pair in np.flatnonzero(sizes > APG_TOKENS)[:1]:
             fault = f"is past this kernel's limit of {APG_TOKENS:,} tokens. Split its sentence."
             raise PairError(int(pair), fault)
-        graphs = graph_of(parses.columns)
-        return lambda pairs: extract(parses.columns, graphs, pairs)
+        graphs = graph_of(c)
+        return lambda pairs: extract(c, graphs, pairs)
 
     def feature_name(self, group: int, detail: int, symbols: list[str]) -> str:
         return f"{ZONES[group]}{symbols[0]} … {ZONES[detail]}{symbols[1]}"
