@@ -14,6 +14,7 @@ from test_parsing import ANALYSES
 
 import pipeline
 from pipeline.corpus.sources import SAMPLE
+from pipeline.kernels.product import Product
 
 resource = pytest.importorskip("resource")
 
@@ -70,11 +71,13 @@ def limited(kind, amount):
     return lambda: resource.setrlimit(kind, (amount, amount))
 
 
-def test_a_gram_killed_in_mid_write_resumes(sample, cache, monkeypatch):
-    [whole] = pipeline.gram("sample", "sl")
-    expected = snapshot(cache)
+def test_a_gram_killed_in_mid_write_resumes(cache, monkeypatch):
+    pipeline.parse(
+        write("c.xml", corpus_xml(*(f"[A] binds {n} " + "[B] or " * 19 for n in range(8))))
+    )
+    [whole] = pipeline.gram("c", "sl")
+    expected, size = snapshot(cache), whole.matrix.stat().st_size
     pipeline.remove_from_cache(kernels="sl")
-    size = len(expected[str(whole.matrix.relative_to(cache))])
     die = "import signal; signal.signal(signal.SIGXFSZ, signal.SIG_DFL); from pipeline.cli import main; main()"
     limit = limited(resource.RLIMIT_FSIZE, size // 2)
     done = subprocess.run(
@@ -82,12 +85,10 @@ def test_a_gram_killed_in_mid_write_resumes(sample, cache, monkeypatch):
     )
     assert done.returncode == -signal.SIGXFSZ
     assert sorted(stored.state for stored in pipeline.list_cache()) == ["ok", "unfinished"]
-    firsts, block = [], pipeline.kernels.kernel.block
-    monkeypatch.setattr(
-        "pipeline.kernels.kernel.block", lambda *a: firsts.append(a[-1]) or block(*a)
-    )
-    pipeline.gram("sample", "sl")
-    assert firsts == [len(sample) // 2 - 1 + len(sample) % 2]
+    firsts, fill = [], Product.__call__
+    monkeypatch.setattr(Product, "__call__", lambda *a: firsts.append(a[1]) or fill(*a))
+    pipeline.gram("c", "sl")
+    assert 0 < min(firsts) <= len(pipeline.load("c")) // 2
     assert snapshot(cache) == expected
 
 

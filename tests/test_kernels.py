@@ -46,7 +46,8 @@ def assert_close(found, expected, tolerance=1e-5):
 
 
 def test_every_text_kernel_is_tested():
-    assert {spec.partition(":")[0] for spec in SPECS} == literal.KERNELS.keys() == KERNELS.keys()
+    elsewhere = {"encoder", "linear", "gaussian", "polynomial"}
+    assert {spec.partition(":")[0] for spec in SPECS} == KERNELS.keys() - elsewhere
 
 
 @every_kernel

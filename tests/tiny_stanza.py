@@ -14,6 +14,7 @@ import torch
 from stanza.models import constituency_parser, lemmatizer, parser, tagger
 from stanza.models.common.pretrain import Pretrain, PretrainedWordVocab
 
+torch.set_num_threads(1)
 conllu, trees, root = map(Path, sys.argv[1:])
 english = root / "en"
 pretrain = english / "pretrain" / "tiny.pt"
@@ -31,7 +32,7 @@ def options(processor, name, data, rest):
 
 small = (
     f"--wordvec_pretrain_file {pretrain} --lang en --no_char --hidden_dim 32 --num_layers 1 "
-    "--deep_biaff_hidden_dim 16 --max_steps 60 --eval_interval 60 --batch_size 200 --lr 0.02 "
+    "--deep_biaff_hidden_dim 16 --max_steps 40 --eval_interval 40 --batch_size 200 --lr 0.02 "
     "--dropout 0 --word_dropout 0 --word_cutoff 1"
 )
 tagger.main(options("pos", "craft_nocharlm", conllu, small))
@@ -52,7 +53,7 @@ with (  # scoring on the development set needs Java
         "stanza.models.constituency.parser_training.run_dev_set", return_value=(1.0, None, [])
     ),
 ):
-    rest = f"--wordvec_pretrain_file {pretrain} --lang en --no_retag --epochs 2 --hidden_size 16 --no_multistage --no_checkpoint"
+    rest = f"--wordvec_pretrain_file {pretrain} --lang en --no_retag --epochs 1 --epoch_size 100 --hidden_size 16 --no_multistage --no_checkpoint"
     constituency_parser.main(options("constituency", "tiny", trees, rest))
 (english / "tokenize").mkdir()
 (english / "tokenize" / "craft.pt").touch()  # never read for text that is already tokenised

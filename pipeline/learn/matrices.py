@@ -78,7 +78,9 @@ def repair(
     """A copy of the stack that is PSD on the training rows, and the directions taken out."""
     repaired, removed = stack.copy() if indefinite else stack, {}
     for m in indefinite:
-        rows = stack[m, training]
-        removed[m] = negative_directions(rows[:, training])
-        repaired[m, training] = clipped(rows.T, removed[m]).T
+        removed[m] = negative_directions(stack[m][np.ix_(training, training)])
+        # Apart, so that the test rows cannot change even a rounding in the training block.
+        for columns in (training, np.delete(np.arange(stack.shape[2]), training)):
+            block = np.ix_(training, columns)
+            repaired[m][block] = clipped(stack[m][block].T, removed[m]).T
     return repaired, removed

@@ -45,7 +45,8 @@ def inspect(store: Cache, path: Path, thorough: bool) -> Stored:
         if thorough:
             entry.verify()
         facts = entry.manifest
-        needed = [facts.get(side, f"{dataset}/{path.name}") for side in ("rows", "columns")]
+        needed = [facts[side] for side in ("rows", "columns") if side in facts]
+        needed = needed or [f"{dataset}/{path.name}"]
         fresh = facts["kind"] == "constants" or all(
             is_current(store, address) for address in needed
         )

@@ -26,6 +26,11 @@ class Factor(NamedTuple):
         diagonal = self.lower if self.lower.ndim == 2 else self.lower.diagonal(axis1=1, axis2=2)
         return np.log(diagonal).sum(axis=1)
 
+    def noise_of(self, beta: Floats) -> Floats:
+        """The inverse of `draw`."""
+        turned = beta * self.lower if self.lower.ndim == 2 else np.vecmat(beta, self.lower)
+        return turned - self.whitened
+
     def draw(self, noise: Floats) -> Floats:
         """μ + L⁻ᵀ · noise."""
         right = self.whitened + noise

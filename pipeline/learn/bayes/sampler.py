@@ -4,20 +4,24 @@
 
 where D = diag(λ₀, λ₁ … λ_n), and A depends on a kernel parameter θ that is uniform on a grid.
 
-The paper's sweep alone crawls, because z and β hold each other in place. Four further Metropolis
-moves, each of which leaves the posterior as it is, travel along those ridges.
+The paper's sweep alone crawls, because z and β hold each other in place. So both are overrelaxed
+(Adler 1981), which gives them momentum, and further Metropolis moves travel along the posterior's
+ridges. Each step leaves the posterior as it is.
 """
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import erfcx
 
 from pipeline.arrays import Bools, Floats, Ints
 from pipeline.learn.bayes.design import Design, Factor, factorise
 from pipeline.links import log_likelihood
 
 TARGET_ACCEPTANCE = 0.35
+REFLECTION = -0.98  # how much of its last deviation an overrelaxed draw keeps
+LINK_VARIANCE = {"logistic": 2.9, "svm": 1.0}  # of the probit that is most like each likelihood
 
 
 class Prior(NamedTuple):
@@ -44,7 +48,7 @@ class Sampler:
         self.designs, self.labels, self.likelihood = designs, labels, likelihood
         self.rng, self.prior, self.chains = rng, prior, chains
         self.rows, self.size = designs[0].matrix.shape
-        self.log_steps = dict.fromkeys(("all", "signal", "direction", "shrinkage"), -1.0)
+        self.log_steps = dict.fromkeys(("noise", "signal", "direction", "shrinkage"), -1.0)
         self.adaptation = 0.0
         self.theta = rng.integers(len(designs), size=chains)
         self.variance = prior.noise_scale / rng.gamma(prior.noise_shape, size=(chains, 1))
@@ -97,17 +101,28 @@ class Sampler:
         for name, values in {**proposal, "fits": fits}.items():
             getattr(self, name)[taken] = values[taken]
 
+    def reflected(self, deviations: Floats) -> Floats:
+        """Standard normal values, as those given are, but mostly on the other side of 0."""
+        fresh = self.rng.standard_normal(deviations.shape)
+        return REFLECTION * deviations + np.sqrt(1 - REFLECTION**2) * fresh
+
     def update_latents(self) -> None:
         """Metropolis on each z_i. Proposals keep N(f, σ²), so only the likelihood judges them."""
-        self.fits = self.log_likelihoods(self.z)
-        for memory in (0.0, 0.7):
-            noise = np.sqrt((1 - memory**2) * self.variance) * self.rng.standard_normal(
-                self.z.shape
-            )
-            z = self.f + memory * (self.z - self.f) + noise
-            fits = self.log_likelihoods(z)
-            taken = self.accepted(fits - self.fits)
-            self.z, self.fits = np.where(taken, z, self.z), np.where(taken, fits, self.fits)
+        sigma = np.sqrt(self.variance)
+        z = self.f + sigma * self.reflected((self.z - self.f) / sigma)
+        old, new = self.log_likelihoods(self.z), self.log_likelihoods(z)
+        taken = self.accepted(new - old)
+        self.z, self.fits = np.where(taken, z, self.z), np.where(taken, new, old)
+
+    def nearby_theta(self) -> Ints:
+        reach = max(1, len(self.designs) // 4)
+        return (self.theta + self.rng.integers(-reach, reach + 1, self.chains)) % len(self.designs)
+
+    def swap_kernel(self) -> None:
+        """Change θ under the same β, and carry z along."""
+        theta = self.nearby_theta()
+        f = self.by_design(Design.times, self.beta, theta)
+        self.propose("", 0, theta=theta, f=f, z=self.z - self.f + f)
 
     def turn_coefficients(self) -> None:
         """Mix β with a draw from its prior, and carry z along."""
@@ -124,19 +139,36 @@ class Sampler:
         beta = np.hstack((intercept, g * self.beta[:, 1:]))
         self.propose("signal", ratios, beta=beta, f=f, z=self.z - self.f + f, shrinkage=shrinkage)
 
-    def scale_all(self) -> None:
-        """Stretch z, β and σ together."""
-        g, prior = self.multipliers("all"), self.prior
-        ratios = -2 * prior.noise_shape * np.log(g) - prior.noise_scale / self.variance * (
-            g**-2 - 1
+    def latent_moments(self, f: Floats, variance: Floats) -> tuple[Floats, Floats]:
+        """The mean and deviation of z given y, were the likelihood a probit."""
+        total = variance + LINK_VARIANCE[self.likelihood]
+        margin = (self.labels * f / np.sqrt(total)).clip(-30, 30)
+        hazard = np.sqrt(2 / np.pi) / erfcx(-margin / np.sqrt(2))
+        narrowing = variance / total * hazard * (margin + hazard)
+        return f + self.labels * hazard * variance / np.sqrt(total), np.sqrt(
+            variance * (1 - narrowing)
         )
+
+    def scale_noise(self) -> None:
+        """Stretch σ by g and f by h, which keeps p(y | f, σ) and z's quantiles nearly the same."""
+        g, prior, link = self.multipliers("noise"), self.prior, LINK_VARIANCE[self.likelihood]
+        variance = g**2 * self.variance
+        h = np.sqrt((variance + link) / (self.variance + link))
+        f, shrinkage = h * self.f, self.shrinkage * (g / h) ** 2
+        old_mean, old_spread = self.latent_moments(self.f, self.variance)
+        mean, spread = self.latent_moments(f, variance)
+        z = mean + (self.z - old_mean) * spread / old_spread
+        squares = (self.z - self.f) ** 2 / self.variance - (z - f) ** 2 / variance
+        latents = np.log(spread / old_spread / g) + squares / 2
+        noise = -2 * prior.noise_shape * np.log(g) - prior.noise_scale * (
+            1 / variance - 1 / self.variance
+        )
+        intercept = prior.intercept_precision * self.beta[:, :1] ** 2 / self.variance
+        intercept = np.log(h / g) - intercept * ((h / g) ** 2 - 1) / 2
+        ratios = latents.sum(axis=1) + (noise + intercept)[:, 0]
+        ratios += self.shrinkage_log_prior(shrinkage) - self.shrinkage_log_prior(self.shrinkage)
         self.propose(
-            "all",
-            ratios[:, 0],
-            beta=g * self.beta,
-            f=g * self.f,
-            z=g * self.z,
-            variance=g**2 * self.variance,
+            "noise", ratios, beta=h * self.beta, f=f, z=z, variance=variance, shrinkage=shrinkage
         )
 
     def marginal(self, theta: Ints, shrinkage: Floats, projected: Floats) -> tuple[Factor, Floats]:
@@ -150,31 +182,37 @@ class Sampler:
         density -= (prior.noise_shape + self.rows / 2) * np.log(factor.rest)
         return factor, density + self.shrinkage_log_prior(shrinkage)
 
-    def update_kernel(self) -> Factor:
-        """Metropolis on the common scale of λ, then on θ, with β and σ² integrated out."""
+    def update_kernel(self) -> tuple[Factor, Floats]:
+        """Metropolis on a single λ, then on θ, with β and σ² integrated out.
+
+        Also returns β in standard units, in which it is independent of all the rest.
+        """
         projected = self.by_design(Design.project, self.z, self.theta)
         factor, density = self.marginal(self.theta, self.shrinkage, projected)
-        for move in ["shrinkage"] * (self.shrinkage.shape[1] == 1) + [""] * (len(self.designs) > 1):
-            theta, shrinkage = self.theta, self.shrinkage * (self.multipliers(move) if move else 1)
-            if not move:
-                reach = max(1, len(self.designs) // 4)
-                theta = (theta + self.rng.integers(-reach, reach + 1, self.chains)) % len(
-                    self.designs
-                )
-                projected = self.by_design(Design.project, self.z, theta)
+        deviations = factor.noise_of(self.beta) / np.sqrt(self.variance)
+
+        def consider(move: str, theta: Ints, shrinkage: Floats, projected: Floats) -> None:
             proposed, new_density = self.marginal(theta, shrinkage, projected)
             taken = self.accepted(new_density - density, move)
             old = (*factor, density, self.theta, self.shrinkage)
             for own, new in zip(old, (*proposed, new_density, theta, shrinkage), strict=True):
                 own[taken] = new[taken]
-        return factor
+
+        if self.shrinkage.shape[1] == 1:
+            consider(
+                "shrinkage", self.theta, self.shrinkage * self.multipliers("shrinkage"), projected
+            )
+        if len(self.designs) > 1:
+            theta = self.nearby_theta()
+            consider("", theta, self.shrinkage, self.by_design(Design.project, self.z, theta))
+        return factor, deviations
 
     def update_variance(self, factor: Factor) -> None:
         shape = self.prior.noise_shape + self.rows / 2
         self.variance = factor.rest[:, None] / 2 / self.rng.gamma(shape, size=(self.chains, 1))
 
-    def update_coefficients(self, factor: Factor) -> None:
-        self.beta = factor.draw(np.sqrt(self.variance) * self.rng.standard_normal(self.beta.shape))
+    def update_coefficients(self, factor: Factor, deviations: Floats) -> None:
+        self.beta = factor.draw(np.sqrt(self.variance) * self.reflected(deviations))
         self.f = self.by_design(Design.times, self.beta, self.theta)
 
     def update_shrinkage(self) -> None:
@@ -188,8 +226,10 @@ class Sampler:
         self.update_latents()
         self.turn_coefficients()
         self.scale_signal()
-        self.scale_all()
-        factor = self.update_kernel()
+        self.scale_noise()
+        if len(self.designs) > 1:
+            self.swap_kernel()
+        factor, deviations = self.update_kernel()
         self.update_variance(factor)
-        self.update_coefficients(factor)
+        self.update_coefficients(factor, deviations)
         self.update_shrinkage()
