@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from pipeline.errors import InputError
 from pipeline.extras import require
-from pipeline.parallel import in_order, job_count, jobs
+from pipeline.parallel import in_order, job_count, job_limit
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -48,15 +48,15 @@ def scheduler(address: str | None) -> Iterator[None]:
 
 
 def on_one_core(function: Callable[[Item], Result], item: Item) -> Result:
-    with jobs(1):
-        return function(item)
+    job_limit.set(1)
+    return function(item)
 
 
 def on_cluster(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Results come back to the caller, which alone writes. Dask reruns a lost worker's pieces."""
     client = current_client.get()
     if not client.nthreads():
-        logging.getLogger("pipeline").info("Waiting for the cluster's first worker.")
+        logging.getLogger("pipeline").warning("Waiting for the cluster's first worker.")
     task = functools.partial(on_one_core, function)
     try:
         yield from in_order(

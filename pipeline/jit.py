@@ -60,7 +60,9 @@ def code_lock() -> Any:
         def on_start(self, started: Any) -> None:
             if not self.announced and started.data["dispatcher"].__module__.startswith("pipeline."):
                 self.announced = True
-                logging.getLogger("pipeline").info("Compiling. Later runs reuse the machine code.")
+                logging.getLogger("pipeline").warning(
+                    "Compiling. Later runs reuse the machine code."
+                )
 
         def on_end(self, ended: Any) -> None:
             pass

@@ -7,7 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -26,11 +26,23 @@ def jobs(count: int | None) -> Iterator[None]:
     """Within the block, use at most `count` threads or processes. `None` means all cores."""
     if count is not None and count < 1:
         raise InputError(f"jobs is {count}. Give 1 or more, or leave it out to use all cores.")
-    token = job_limit.set(count)
-    try:
+    with ExitStack() as stack:
+        stack.callback(job_limit.reset, job_limit.set(count))
+        if count is not None:
+            from threadpoolctl import threadpool_limits
+
+            stack.enter_context(threadpool_limits(count))
+            for name in THREAD_VARIABLES:  # for the libraries that are not loaded yet
+                stack.callback(set_variable, name, os.environ.get(name))
+                set_variable(name, str(count))
         yield
-    finally:
-        job_limit.reset(token)
+
+
+def set_variable(name: str, value: str | None) -> None:
+    if value is None:
+        os.environ.pop(name, None)
+    else:
+        os.environ[name] = value
 
 
 def job_count() -> int:

@@ -16,9 +16,14 @@ MANIFEST = "manifest.json"
 
 
 class DamagedEntry(InputError):
-    def __init__(self, path: Path, fault: str) -> None:
-        super().__init__(f"{path} {fault}. Run the command that made it again.")
-        self.fault = f"{path.name} {fault}"
+    """Takes a path, and what is wrong with it."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} {self.args[1]}. Run the command that made it again."
+
+    @property
+    def fault(self) -> str:
+        return f"{self.args[0].name} {self.args[1]}"
 
 
 def key_of(*parts: Any) -> str:

@@ -1,6 +1,6 @@
 """The command line: one file a verb, each a thin layer over one call of `pipeline`."""
 
-import logging
+import io
 import sys
 import warnings
 
@@ -33,10 +33,8 @@ app.add_typer(cache.app, name="cache")
 def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     warnings.simplefilter("always", InputWarning)
-    logger = logging.getLogger("pipeline")
-    logger.addHandler(logging.StreamHandler())
-    logger.setLevel(logging.INFO)
-    logger.propagate = False
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack Greek letters
     try:
         app(prog_name="python -m pipeline")
     except InputError as error:
@@ -46,4 +44,9 @@ def main() -> None:
         place = f"{error.filename}: " if error.filename else ""
         remedy = "Check the path, its permissions and the free disk space, and run this again."
         print(f"error: {place}{error.strerror or error}. {remedy}", file=sys.stderr)
+        sys.exit(2)
+    except MemoryError as error:
+        print(
+            f"error: out of memory ({error}). Use fewer kernels, rows or --jobs.", file=sys.stderr
+        )
         sys.exit(2)

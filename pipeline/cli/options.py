@@ -1,18 +1,15 @@
 """Options that several verbs take."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Context, Option
 
-from pipeline.parallel import THREAD_VARIABLES, jobs
+from pipeline.parallel import jobs
 
 
 def limit_jobs(context: Context, count: int | None) -> None:
-    if count is not None:
-        os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(count)))  # before NumPy starts
-        context.with_resource(jobs(count))
+    context.with_resource(jobs(count))
 
 
 Names = Annotated[

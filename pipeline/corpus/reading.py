@@ -2,7 +2,8 @@
 
 import itertools
 import re
-from collections import defaultdict
+import sqlite3
+import weakref
 from collections.abc import Container
 
 from pipeline import limits
@@ -21,18 +22,22 @@ class Reading:
         self.moved: list[str] = []
         self.types: set[str] = set()
         self.analyses: set[str] = set()
-        self.seen: defaultdict[str, set[str]] = defaultdict(set)
+        # A nameless database spills to a temporary file, so a stream's ids take no memory.
+        self.seen = sqlite3.connect("", check_same_thread=False)
+        self.seen.execute("CREATE TABLE ids (id BLOB PRIMARY KEY) WITHOUT ROWID")
+        weakref.finalize(self, self.seen.close)
 
     def claim(self, kind: str, identifier: str | None, place: str) -> str:
         """Check that an id is there, is new and fits in one cell of a table."""
         remedy = "Give every document, sentence, entity and pair an id of its own."
-        if not identifier:
+        if not identifier or identifier.isspace():
             self.faults.add(place, f"this {kind} has no id", remedy)
-        elif identifier in self.seen[kind]:
+        elif not self.is_new(f"{kind} {identifier}".encode(errors="surrogatepass")):
             self.faults.add(place, f"the {kind} id {identifier!r} repeats", remedy)
-        else:
-            self.seen[kind].add(identifier)
         return self.one_cell(identifier or "", place)
+
+    def is_new(self, key: bytes) -> bool:
+        return self.seen.execute("INSERT OR IGNORE INTO ids VALUES (?)", (key,)).rowcount == 1
 
     def one_cell(self, identifier: str, place: str) -> str:
         if CONTROL.search(identifier):

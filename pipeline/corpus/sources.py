@@ -36,6 +36,8 @@ def entries_of(folder: Path) -> list[Path]:
 def files_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
+    if "@" in path.name and (path / "current.json").exists():  # a cache inside the corpus's folder
+        return []
     return [file for entry in entries_of(path) for file in files_in(entry)]
 
 

@@ -10,7 +10,7 @@ from pipeline.corpus.records import Sentence
 from pipeline.parsing.collapse import collapse
 from pipeline.parsing.parses import Parse, Parses
 from pipeline.parsing.syntax import NO_HEAD, PLACEHOLDER, Phrase, Syntax
-from pipeline.parsing.tokens import tokenize
+from pipeline.parsing.tokens import KEPT_WORDS, tokenize
 from pipeline.parsing.trees import nodes_from_phrases
 
 REVISION = 1  # of the code around the models; raise it when any parse changes
@@ -24,7 +24,7 @@ def stemmer() -> Any:
     return PorterStemmer(PorterStemmer.MARTIN_EXTENSIONS)
 
 
-@functools.lru_cache(200_000)
+@functools.lru_cache(KEPT_WORDS)
 def stem(word: str) -> str:
     return str(stemmer().stem(word.lower()))
 

@@ -14,6 +14,7 @@ from pipeline.errors import InputError
 JOINERS = "-‐‑–/"
 OPENERS, CLOSERS = "([{", ")]}"
 WORD = re.compile(r"\S+")
+KEPT_WORDS = 50_000  # in each memo of results by word
 LONGEST_WORD = 200  # spaCy's affix rules take quadratic time
 
 
@@ -51,11 +52,13 @@ def word_tokenizer() -> Any:
     return tokenizer
 
 
-@functools.lru_cache(200_000)
+@functools.lru_cache(KEPT_WORDS)
 def split_word(word: str) -> tuple[int, ...]:
     """The lengths of the tokens in a run of text without spaces."""
     if word.isalnum() or len(word) > LONGEST_WORD:
         return (len(word),)
+    if len(word_tokenizer().vocab) > KEPT_WORDS:
+        word_tokenizer.cache_clear()  # its vocabulary would grow with a stream
     pieces: list[str] = []
     for token in word_tokenizer()(word):
         last = pieces[-1] if pieces else ""

@@ -68,8 +68,10 @@ def train(
     problem = cached_problem(datasets, None, chosen, np.zeros(sum(map(len, datasets)), int), repair)
     if learner.multiplies and problem.repaired:
         raise InputError("A product with an indefinite kernel cannot be saved. Use rule=mean.")
-    stack, removed = repair_stack(problem.stack, np.arange(len(problem.labels)), problem.repaired)
-    with threadpool_limits(1):
+    with threadpool_limits(1):  # as in `evaluate`, whose scores the model must give
+        stack, removed = repair_stack(
+            problem.stack, np.arange(len(problem.labels)), problem.repaired
+        )
         fit = learner.train(learner.inputs(stack), problem.labels, problem.groups, seed, final=True)
     if not fit.converged:
         warnings.warn(

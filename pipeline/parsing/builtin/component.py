@@ -19,6 +19,7 @@ from pipeline.parsing.builtin.lemmas import Rules, lemmatize
 from pipeline.parsing.builtin.network import Inventory, Network
 from pipeline.parsing.spacy_docs import annotate_doc
 from pipeline.parsing.syntax import Syntax
+from pipeline.parsing.tokens import KEPT_WORDS
 
 COMPONENT = "ppi_syntax"
 
@@ -28,7 +29,7 @@ class SyntaxComponent:
 
     def __init__(self, network: Network, rules: Rules) -> None:
         self.network, self.rules = network, rules
-        self.lemma = functools.lru_cache(200_000)(functools.partial(lemmatize, rules))
+        self.lemma = functools.lru_cache(KEPT_WORDS)(functools.partial(lemmatize, rules))
 
     def annotate(self, sentences: list[list[str]]) -> list[Syntax]:
         return [

@@ -19,6 +19,7 @@ from pipeline.parsing.builtin import layers
 from pipeline.parsing.builtin.decoding import best_heads, best_phrases
 from pipeline.parsing.builtin.layers import Layer
 from pipeline.parsing.syntax import Phrase, Syntax
+from pipeline.parsing.tokens import KEPT_WORDS
 
 EMBEDDING_WIDTH, WIDTH, PAIR_WIDTH, LABEL_WIDTH, DEPTH = 96, 224, 96, 96, 3
 DROPOUT = 0.3
@@ -88,7 +89,7 @@ class Network:
     def __init__(self, inventory: Inventory) -> None:
         self.inventory = inventory
         self.rows = {feature: row for row, feature in enumerate(inventory.features, PADDING + 1)}
-        self.feature_rows = functools.lru_cache(100_000)(self.look_up)
+        self.feature_rows = functools.lru_cache(KEPT_WORDS)(self.look_up)
         drop = functools.partial(layers.sequence_dropout, DROPOUT)
         deeper = [chain(drop(), layers.bidirectional_lstm(WIDTH, WIDTH)) for _ in range(DEPTH - 1)]
         self.encoder: Layer = chain(
