@@ -23,7 +23,7 @@ def cluster():
 @pytest.fixture
 def small_pieces(monkeypatch):
     monkeypatch.setattr("pipeline.workflow.parse.CHUNK_CHARACTERS", 600)
-    monkeypatch.setattr("pipeline.workflow.gram.TASK_VALUES", 1)
+    monkeypatch.setattr("pipeline.workflow.filling.TASK_VALUES", 1)
     monkeypatch.setattr("pipeline.kernels.kernel.BLOCK_VALUES", 1)
 
 

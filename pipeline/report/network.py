@@ -18,8 +18,8 @@ class Network:
         self.labels: dict[str, str] = {}
         self.edges: dict[tuple[str, ...], dict[str, Any]] = {}
 
-    def add(self, *mentions: str, document: str, probability: float) -> None:
-        labels = {printable(text).casefold(): printable(text) for text in mentions}
+    def add(self, first: str, second: str, document: str, probability: float) -> None:
+        labels = {printable(text).casefold(): printable(text) for text in (first, second)}
         self.labels |= {node: self.labels.get(node, label) for node, label in labels.items()}
         ends = min(labels), max(labels)
         edge = self.edges.setdefault(ends, {"pairs": 0, "probability": 0.0, "documents": {}})

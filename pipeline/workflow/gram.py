@@ -3,12 +3,10 @@
 import dataclasses
 import functools
 import shutil
-import threading
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,12 +15,10 @@ from pipeline.cache.entry import Entry, key_of
 from pipeline.cache.matrices import MATRIX, check_space, write_matrix
 from pipeline.cache.rows import ROWS
 from pipeline.cache.store import Draft
-from pipeline.cluster import in_cluster, on_cluster
 from pipeline.errors import InputError
 from pipeline.kernels import read_kernel
 from pipeline.kernels.encoder import Encoder
-from pipeline.kernels.kernel import Fill, Kernel, PairError
-from pipeline.progress import track
+from pipeline.kernels.kernel import Kernel
 from pipeline.workflow.datasets import (
     Dataset,
     Folder,
@@ -32,12 +28,11 @@ from pipeline.workflow.datasets import (
     load,
     load_all,
 )
-from pipeline.workflow.encodings import vectors_of, with_constants
+from pipeline.workflow.encodings import with_constants
+from pipeline.workflow.filling import rows_from
 
 COLUMNS = "columns.tsv"
 DTYPES = ("float32", "float64")
-TASK_VALUES = 2**22  # in a worker's task
-preparing = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -100,22 +95,6 @@ def check_fit(datasets: Sequence[Dataset], kernels: Iterable[Kernel]) -> None:
                 dataset.require(need, f"The kernel {kernel}")
 
 
-@contextmanager
-def naming_the_pair(kernel: Kernel, dataset: Dataset) -> Iterator[None]:
-    try:
-        yield
-    except PairError as error:
-        pair = f"pair {dataset.rows.ids[error.pair]!r} of {dataset.name}"
-        raise InputError(f"Under {kernel}, {pair} {error.message}") from None
-
-
-def prepare(kernel: Kernel, dataset: Dataset) -> Any:
-    if isinstance(kernel, Encoder):
-        return vectors_of(kernel, dataset)
-    with naming_the_pair(kernel, dataset):
-        return kernel.prepare(dataset.inputs)
-
-
 def gram_of(
     rows: Dataset, kernel: Kernel, columns: Dataset | None = None, dtype: str = "float32"
 ) -> Gram:
@@ -140,66 +119,19 @@ def gram_of(
     return Gram(rows.name, str(kernel), entry.path / MATRIX, *sides, cached=found is not None)
 
 
-def filler(kernel: Kernel, rows: Dataset, columns: Dataset, dtype: str) -> Fill:
-    left = prepare(kernel, rows)
-    return kernel.compare(
-        left, left if columns.address == rows.address else prepare(kernel, columns), dtype
-    )
-
-
-class Job(NamedTuple):
-    """All that a worker needs to find a matrix's inputs in the shared cache."""
-
-    root: Path
-    rows: str
-    columns: str
-    kernel: Kernel
-    dtype: str
-    key: str  # tells apart kernels that are equal but for their model
-
-
-@functools.lru_cache(1)
-def remote_filler(job: Job) -> Fill:
-    if not (job.root / job.rows).exists():
-        raise InputError(f"A worker cannot see {job.root}. Put the cache on a shared file system.")
-    rows, columns = (Dataset.at(job.root, address) for address in (job.rows, job.columns))
-    return filler(job.kernel, rows, columns, job.dtype)
-
-
-def remote_rows(job: Job, shape: tuple[int, int], starts: range) -> Floats:
-    with preparing:
-        fill = remote_filler(job)
-    return np.concatenate(list(job.kernel.blocks(fill, shape, job.dtype, starts)))
-
-
 def compute(
     name: str, facts: dict[str, Any], kernel: Kernel, rows: Dataset, columns: Dataset
 ) -> Entry:
     shape, dtype = (len(rows), len(columns)), facts["dtype"]
-
-    def blocks_from(job: Job, first: int) -> Iterable[Floats]:
-        starts, title = kernel.block_starts(shape, first), f"{rows.name} {kernel}"
-        if not in_cluster():
-            fill = filler(kernel, rows, columns, dtype)
-            return track(kernel.blocks(fill, shape, dtype, starts), title, len(starts))
-        if isinstance(kernel, Encoder):  # once, here, so that no worker writes
-            vectors_of(kernel, rows), vectors_of(kernel, columns)
-        count = max(1, TASK_VALUES // (starts.step * shape[1]))
-        tasks = [starts[n : n + count] for n in range(0, len(starts), count)]
-        return track(
-            on_cluster(functools.partial(remote_rows, job, shape), tasks), title, len(tasks)
-        )
 
     def fill(draft: Draft) -> None:
         path = draft.folder / MATRIX
         written = path.stat().st_size if path.exists() else 0
         needed = shape[0] * shape[1] * np.dtype(dtype).itemsize - written
         check_space(draft.folder, needed, f"A {shape[0]:,} × {shape[1]:,} matrix")
-        job = Job(rows.cache.root, rows.address, columns.address, kernel, dtype, name)
         step = kernel.block_starts(shape).step
-        draft.checksums[MATRIX] = write_matrix(
-            path, shape, dtype, step, lambda first: blocks_from(job, first)
-        )
+        blocks = functools.partial(rows_from, kernel, rows, columns, dtype)
+        draft.checksums[MATRIX] = write_matrix(path, shape, dtype, step, blocks)
         shutil.copyfile(rows.entry.verified(ROWS), draft.folder / ROWS)
         if columns is not rows:
             shutil.copyfile(columns.entry.verified(ROWS), draft.folder / COLUMNS)

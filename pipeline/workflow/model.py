@@ -27,6 +27,15 @@ from pipeline.parsing.parses import Parses
 
 FORMAT, KIND = 1, "ppi-kernels model"
 FACTS, ARRAYS, SUPPORT = "model.json", "arrays.npz", "support.npz"
+UNREADABLE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
 Inputs = Parses | Table
 
 
@@ -44,10 +53,15 @@ class Model:
         np.savez(arrays, allow_pickle=False, **self.arrays)
         if self.support is not None:
             self.support.save(support)
-        facts = json.dumps({"kind": KIND, "format": FORMAT, **self.facts}, indent=2).encode()
-        members = {FACTS: facts, ARRAYS: arrays.getvalue(), SUPPORT: support.getvalue()}
+        members = {ARRAYS: arrays.getvalue(), SUPPORT: support.getvalue(), MEMBER: parser_weights}
+        head = {
+            "kind": KIND,
+            "format": FORMAT,
+            "members": [name for name in members if members[name]],
+        }
+        facts = json.dumps(head | self.facts, indent=2).encode()
         with zipfile.ZipFile(path, "w") as archive:
-            for name, content in {**members, MEMBER: parser_weights}.items():
+            for name, content in {FACTS: facts, **members}.items():
                 if content:
                     archive.writestr(zipfile.ZipInfo(name), content)  # which has a fixed date
 
@@ -58,30 +72,18 @@ class Model:
         try:
             with zipfile.ZipFile(path) as archive:
                 facts = json.loads(archive.read(FACTS))
-                if facts["kind"] != KIND or archive.testzip():
+                if facts["kind"] != KIND:
                     raise ValueError
                 if facts["format"] > FORMAT:
                     newer = f"model format {facts['format']}, and this release reads {FORMAT}"
                     raise InputError(f"{path} is in {newer}. Upgrade ppi-kernels.")
-                arrays = dict(np.load(io.BytesIO(archive.read(ARRAYS))))
-                kind = Table if facts["parser"]["name"] == "table" else Parses
-                support = (
-                    kind.load(io.BytesIO(archive.read(SUPPORT))) if facts["has_support"] else None
-                )
-                if facts["has_parser_weights"]:
-                    archive.getinfo(MEMBER)
+                members = {name: io.BytesIO(archive.read(name)) for name in facts["members"]}
+            arrays = dict(np.load(members[ARRAYS]))
+            kind = Table if facts["parser"]["name"] == "table" else Parses
+            support = kind.load(members[SUPPORT]) if SUPPORT in members else None
         except InputError:
             raise
-        except (
-            zipfile.BadZipFile,
-            zlib.error,
-            EOFError,
-            KeyError,
-            OSError,
-            RuntimeError,
-            TypeError,
-            ValueError,
-        ):
+        except UNREADABLE:
             raise InputError(
                 f"{path} is damaged, or is not a model. Copy it again, or make one with `train`."
             ) from None

@@ -12,7 +12,7 @@ from pipeline.cache.rows import write_tsv
 from pipeline.checksums import digest_of
 from pipeline.corpus.reader import read_corpus
 from pipeline.corpus.reading import Reading
-from pipeline.corpus.records import Mention, Sentence
+from pipeline.corpus.records import Pair, Sentence
 from pipeline.corpus.sources import Source, locate
 from pipeline.errors import InputError
 from pipeline.kernels.encoder import Encoder
@@ -28,7 +28,6 @@ from pipeline.workflow.datasets import listed
 from pipeline.workflow.model import Model
 from pipeline.workflow.parse import chunks_of, reading_options, spread
 
-MENTION_COLUMNS = [f"{end}{part}" for end in ("e1", "e2") for part in ("", "_text", "_offsets")]
 VERDICT = ("score", "probability", "decision")
 loading = threading.Lock()
 
@@ -58,10 +57,8 @@ def opened(file: ModelFile) -> tuple[Model, Parser | None]:
     facts = model.facts
     if facts["parser"]["name"] == "table":
         return model, None
-    parser, own = (
-        read_parser(facts["parser_spec"], file.device),
-        BuiltinParser(file.path, in_model=True),
-    )
+    parser = read_parser(facts["parser_spec"], file.device)
+    own = BuiltinParser(file.path, in_model=True)
     if isinstance(parser, BuiltinParser):
         parser = own
     elif isinstance(parser, SpacyParser):
@@ -74,36 +71,42 @@ def opened(file: ModelFile) -> tuple[Model, Parser | None]:
     return model, parser
 
 
-def offsets_of(mention: Mention, sentence: Sentence) -> str:
-    return ",".join(f"{sentence.offset + a}-{sentence.offset + b}" for a, b in mention.spans)
+class Scored(NamedTuple):
+    """A line of the output, less the decision."""
+
+    id: str
+    document: str
+    sentence: str
+    e1: str
+    e1_text: str
+    e1_offsets: str
+    e2: str
+    e2_text: str
+    e2_offsets: str
+    text: str
+    score: float
+    probability: float
 
 
-def score_chunk(file: ModelFile, sentences: list[Sentence]) -> list[tuple[Any, ...]]:
+def scored(s: Sentence, pair: Pair, score: float, probability: float) -> Scored:
+    e1, e2 = (
+        (m.id, m.text, ",".join(f"{s.offset + a}-{s.offset + b}" for a, b in m.spans))
+        for m in (s.mentions[pair.e1], s.mentions[pair.e2])
+    )
+    return Scored(pair.id, s.document, s.id, *e1, *e2, s.text, float(score), float(probability))
+
+
+def score_chunk(file: ModelFile, sentences: list[Sentence]) -> list[Scored]:
     with loading:
         model, parser = opened(file)
     assert parser is not None
     pairs = [(sentence, pair) for sentence in sentences for pair in sentence.pairs]
     try:
-        scores, probabilities = model.score(parser.parse(sentences))
+        verdicts = zip(*model.score(parser.parse(sentences)), strict=True)
     except PairError as error:
         sentence, pair = pairs[error.pair]
         raise InputError(f"{sentence.place}: pair {pair.id!r} {error.message}") from None
-    return [
-        (
-            *(pair.id, s.document, s.id),
-            *(
-                x
-                for m in (s.mentions[pair.e1], s.mentions[pair.e2])
-                for x in (m.id, m.text, offsets_of(m, s))
-            ),
-            s.text,
-            score,
-            probability,
-        )
-        for (s, pair), score, probability in zip(
-            pairs, scores.tolist(), probabilities.tolist(), strict=True
-        )
-    ]
+    return [scored(*pair, *verdict) for pair, verdict in zip(pairs, verdicts, strict=True)]
 
 
 def predict(
@@ -126,12 +129,8 @@ def predict(
     loaded, parser = opened(file)
     result = Predicted(check_output(out), None if network is None else check_output(network))
     paths = [locate(source) for source in listed(sources)]
-    taken = [own.resolve() for own in (path, *paths)]
-    if (
-        not paths
-        or result.out.resolve() in taken
-        or (result.network and result.network.resolve() in [*taken, result.out.resolve()])
-    ):
+    outputs = {own.resolve() for own in (result.out, result.network) if own}
+    if not paths or len(outputs - {own.resolve() for own in (path, *paths)}) < 1 + bool(network):
         raise InputError("Give at least one source, and outputs that are none of the inputs.")
     if parser is None:
         if network:
@@ -143,11 +142,11 @@ def predict(
     chunks = chunks_of(read_corpus(Source("", paths).files(), reading))
     forks = parser.forks and not any(isinstance(kernel, Encoder) for kernel in loaded.kernels)
 
-    def lines() -> Iterator[tuple[Any, ...]]:
+    def lines() -> Iterator[Scored]:
         for chunk in track(spread(forks)(functools.partial(score_chunk, file), chunks), "Scoring"):
             for line in chunk:
-                if network and line[-2] > 0:
-                    graph.add(line[4], line[7], document=line[1], probability=line[-1])
+                if network and line.score > 0:
+                    graph.add(line.e1_text, line.e2_text, line.document, line.probability)
                 yield line
         if reading.analyses - set(loaded.facts["parser"].get("analysis", "").split(", ")):
             trained = loaded.facts["parser"]["analysis"]
@@ -156,7 +155,7 @@ def predict(
                 "Train one with --parser builtin."
             )
 
-    write_verdicts(result, ("id", "document", "sentence", *MENTION_COLUMNS, "text"), lines())
+    write_verdicts(result, Scored._fields[:-2], lines())
     if result.network:
         with whole_file(result.network) as draft:
             graph.write(draft)

@@ -11,7 +11,8 @@ from pipeline.kernels.symbols import CONSTANTS, roles_of
 from pipeline.outputs import check_output, whole_file
 from pipeline.report.pair import PairView, marked_pieces
 from pipeline.workflow.datasets import Folder, listed, load
-from pipeline.workflow.gram import check_fit, naming_the_pair, read_kernels
+from pipeline.workflow.filling import naming_the_pair
+from pipeline.workflow.gram import check_fit, read_kernels
 from pipeline.workflow.presets import REPORT
 
 
