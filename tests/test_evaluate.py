@@ -25,7 +25,7 @@ def table(path):
 
 def own_rows(groups, labels):
     lines = (
-        f"r{n}\t{group}\t{label}\n"
+        f"r{n}\t{group}\t{label:.18e}\n"
         for n, (group, label) in enumerate(zip(groups, labels, strict=True))
     )
     return write("own.tsv", "id\tgroup\tlabel\n" + "".join(lines))
@@ -175,6 +175,12 @@ def test_folds_from_a_folder_or_a_table_as_people_save_it(sample):
     write("folds/test-3", "sample.d0")
     with pytest.raises(InputError, match=r"test-3:1: .* split the document 'sample\.d0'"):
         pipeline.evaluate("sample", folds="folds")
+    write(
+        "folds.tsv",
+        "\n".join(["fold\tdocument", *lines]).replace("test-", "").replace("0\t", "n/a\t", 1),
+    )
+    with pytest.raises(InputError, match="Number all of them"):
+        pipeline.evaluate("sample", folds="folds.tsv")
     write("folds.tsv", "\n".join(["fold\tdocument", *lines[1:]]))
     with pytest.raises(InputError, match=r"no fold holds sample\.d0"):
         pipeline.evaluate("sample", folds="folds.tsv")

@@ -11,6 +11,7 @@ CLEAN = "sample,class,a,b,c\ns1,ALL,1.5,-2,30\ns2,AML,0.25,1000,0\ns3,ALL,2,3,-4
 VALUES = [[1.5, -2, 30], [0.25, 1000, 0], [2, 3, -4.75]]
 AS_SAVED = {
     "clean": CLEAN,
+    "capitals": CLEAN.replace("sample,class", "Sample,CLASS"),
     "tabs": CLEAN.replace(",", "\t"),
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "byte-order mark and CRLF": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
@@ -71,8 +72,10 @@ def test_a_mark_that_may_group_thousands_is_asked_about():
         (CLEAN.replace("AML", "ALL"), "--positive"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
         ("", "no columns"),
+        (CLEAN + "Total,,3.75,1001,25.25", "t.csv:5, cell 1: 'Total' is no sample"),
+        (CLEAN.replace("1000", '"1,000.5"'), "two marks"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_bad_table_names_the_place(content, message, cache):
     with pytest.raises(InputError, match=message):

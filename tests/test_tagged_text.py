@@ -51,6 +51,7 @@ DOCUMENTS = json.loads(biocjson.dumps(collection()))["documents"]
 FORMS = {
     "plain.txt": pubtator(),
     "windows.pubtator": ("\n" + pubtator()).replace("\n", "\r\n").encode("utf-8-sig"),
+    "thin-spaces.txt": pubtator().replace("\tp. Ala", "\tp.\u2009Ala"),
     "no-concepts.txt": pubtator(concept=""),
     "bioc.xml": biocxml.dumps(collection()),
     "bioc.json": biocjson.dumps(collection()),

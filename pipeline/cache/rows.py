@@ -12,18 +12,15 @@ from pipeline.errors import InputError
 
 ROWS = "rows.tsv"
 HEADER = ("id", "group", "label", "document", "sentence", "e1", "e2")
-LABELS = {
-    "1": 1,
-    "+1": 1,
-    "1.0": 1,
-    "true": 1,
-    "-1": -1,
-    "-1.0": -1,
-    "0": -1,
-    "0.0": -1,
-    "false": -1,
-    "": 0,
-}
+WORDS = {"true": 1, "yes": 1, "positive": 1, "false": -1, "no": -1, "negative": -1, "": 0}
+
+
+def sign_of(label: str) -> int | None:
+    """1, -1, or 0 for a blank. None if the text is no usual way to write a label."""
+    try:
+        return {1.0: 1, 0.0: -1, -1.0: -1}.get(float(label))
+    except ValueError:
+        return WORDS.get(label.lower())
 
 
 @dataclass(frozen=True)
@@ -68,7 +65,7 @@ def read_tsv(path: Path, *required: str) -> list[tuple[int, dict[str, str]]]:
 def read_rows(path: Path) -> Rows:
     lines = read_tsv(path, "id", "group", "label")
     for number, line in lines:
-        if line["label"].lower() not in LABELS:
+        if sign_of(line["label"]) is None:
             raise InputError(f"{path}:{number}: the label is {line['label']!r}. Write 1 or -1.")
         if not line["id"] or not line["group"]:
             raise InputError(f"{path}:{number}: give this row an id and a group.")
@@ -76,7 +73,7 @@ def read_rows(path: Path) -> Rows:
     return Rows(
         [line["id"] for line in cells],
         [line["group"] for line in cells],
-        np.array([LABELS[line["label"].lower()] for line in cells], np.int64),
+        np.array([sign_of(line["label"]) for line in cells], np.int64),
         [line.get("document") or line["group"] for line in cells],
         [line.get("sentence", "") for line in cells],
         [(line.get("e1", ""), line.get("e2", "")) for line in cells],

@@ -17,7 +17,7 @@ from pipeline.corpus.reading import Reading
 from pipeline.corpus.records import Sentence
 from pipeline.errors import InputError
 
-MALFORMED = (KeyError, TypeError, ValueError, AttributeError)
+MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError)
 
 
 def xml_documents(path: Path) -> Iterator[tuple[str, Any]]:
@@ -36,7 +36,7 @@ def json_documents(path: Path) -> Iterator[tuple[str, Any]]:
         for line, text in enumerate(buffered if by_line else [buffered.read()], 1):
             stream.mark()
             try:
-                found = json.loads(text) if text.strip() else []
+                found = json.loads(text) if text.strip() or not by_line else []
             except (ValueError, RecursionError) as error:
                 place = f"{path}:{line}" if by_line else path
                 raise InputError(f"{place} is not JSON ({error}). Mend it there.") from None

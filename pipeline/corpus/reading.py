@@ -11,6 +11,7 @@ from pipeline.corpus.offsets import locate, text_at
 from pipeline.corpus.records import Mention, Options, Pair, Span, Totals
 from pipeline.errors import Faults, InputError
 
+SPACE = re.compile(r"\s")  # taggers write a no-break or thin space as a plain one
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
@@ -56,12 +57,12 @@ class Reading:
         """A mention at these spans of `around`, or as near to them as its text allows."""
         remedy = "Correct each such entity's offsets or its text."
         if text is not None and spans and text_at(around, spans) != text:
-            spans = locate(around, spans, text)
+            spans, given = locate(SPACE.sub(" ", around), spans, SPACE.sub(" ", text)), spans
             if not spans:
                 fault = f"entity {identifier!r} has the text {text!r}, which is not in its sentence"
                 self.faults.add(place, fault, remedy)
                 return None
-            self.moved.append(identifier)
+            self.moved += [identifier] * (spans != given)
         inside = all(0 <= start < end <= len(around) + (text is not None) for start, end in spans)
         if not inside or not text_at(around, spans).strip():
             self.faults.add(place, f"entity {identifier!r} covers no text of its sentence", remedy)

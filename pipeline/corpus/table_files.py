@@ -1,6 +1,7 @@
 """Read a numeric table as people save it."""
 
 import csv
+import dataclasses
 import io
 import itertools
 import re
@@ -20,6 +21,8 @@ from pipeline.errors import Faults, InputError
 
 DELIMITERS = "\t;,|"
 HEAD_LINES, NAMED_CELLS = 50, 20
+NAME_THE_MARK = "Name the decimal mark: --decimal , or --decimal ."
+SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 GROUPED = r"[-+]?[1-9]\d{{0,2}}(\{}\d{{3}})+"  # 1,234 is a thousand, or one and a bit
 
 
@@ -94,6 +97,8 @@ class TableReader:
             raise InputError(f"{path} has no samples. Give a header line, then one line a sample.")
         self.header: list[str] = cells.iloc[0].tolist()
         self.body, self.rows, self.columns = cells.to_numpy()[1:], cells.index[1:], cells.columns
+        if SUMMARY.fullmatch(last := self.body[-1, 0]):
+            raise InputError(f"{self.place(-1, 0)}: {last!r} is no sample. Delete that summary.")
         self.places: dict[str, int] = {}
         for column, name in enumerate(self.header):
             if (column and not name) or self.places.setdefault(name, column) != column:
@@ -103,6 +108,11 @@ class TableReader:
     def place(self, row: int, column: int) -> str:
         line, cell = (self.rows[row], self.columns[column])[:: -1 if self.layout.transposed else 1]
         return f"{self.path}:{line}, cell {cell}"
+
+    def spelling(self, name: str) -> str:
+        """As the header has it, if it differs only in case."""
+        alike = [own for own in self.header if own.lower() == name.lower()]
+        return alike[0] if len(alike) == 1 else name
 
     def column(self, name: str) -> int:
         if name not in self.places:
@@ -128,13 +138,15 @@ class TableReader:
         if self.layout.decimal:
             return self.layout.decimal
         mark = "," if any("," in "".join(row) for row in cells) else "."
+        if mark == "," and (both := next((c for c in cells.flat if "." in c and "," in c), None)):
+            raise InputError(f"{self.path}: {both!r} has two marks. {NAME_THE_MARK}")
         grouped = re.compile(GROUPED.format(mark))
         marked = (cell for cell in cells.flat if mark in cell)
         if (mark == "," or self.delimiter == ";") and (first := next(marked, None)):  # noqa: SIM102
             if all(map(grouped.fullmatch, itertools.chain([first], marked))):
                 raise InputError(
                     f"{self.path}: in {first!r}, the {mark!r} may mark decimals or thousands. "
-                    "Name the decimal mark: --decimal , or --decimal ."
+                    + NAME_THE_MARK
                 )
         return mark
 
@@ -175,6 +187,9 @@ def read_table(path: Path, layout: Layout, features: list[str] | None = None) ->
     if layout.decimal not in (None, ",", "."):
         raise InputError(f"The decimal mark is {layout.decimal!r}. It must be , or .")
     reader = TableReader(path, layout)
+    named = {key: getattr(layout, key) for key in ("label", "id", "group")}
+    spelled: dict[str, Any] = {key: reader.spelling(name) for key, name in named.items() if name}
+    layout = dataclasses.replace(layout, **spelled)
     # pandas and R leave the name of a column of ids blank.
     identifier = (
         reader.header[0]

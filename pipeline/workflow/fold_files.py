@@ -1,8 +1,10 @@
 """A user's own folds."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -31,11 +33,15 @@ def assignments(path: Path) -> Iterator[tuple[str, str, str]]:
 
 def read_folds(path: Path, rows: Rows) -> Ints:
     faults, fold_of = Faults(), dict[str, str]()
-    spelled = {text_cell(name): name for name in rows.documents} | {
-        name: name for name in rows.documents
-    }
-    for place, written, fold in assignments(path):
-        document = spelled.get(written, written)
+    spellings = (
+        text_cell,
+        functools.partial(normalize, "NFC"),
+        functools.partial(normalize, "NFD"),
+        str,
+    )
+    spelled = {spell(name): name for spell in spellings for name in rows.documents}
+    for place, written, name in assignments(path):
+        document, fold = spelled.get(written, written), normalize("NFKC", name)
         if not fold:
             faults.add(place, f"{document!r} has no fold", "Give each document a fold.")
         elif fold_of.setdefault(document, fold) != fold:
@@ -47,6 +53,8 @@ def read_folds(path: Path, rows: Rows) -> Ints:
     faults.raise_any()
     named = [fold_of[document] for document in rows.documents]
     numbers = {name: n for n, name in enumerate(sorted(set(named), key=lambda s: (len(s), s)), 1)}
+    if not path.is_dir() and len({name.isdecimal() for name in numbers}) > 1:
+        raise InputError(f"{path} has the folds {list(numbers)}. Number all of them, or none.")
     if len(numbers) < 2:
         raise InputError(f"{path} puts every document in one fold. Give at least two folds.")
     folds_of = defaultdict(set)

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pipeline.cache.entry import key_of
-from pipeline.cache.rows import HEADER, LABELS, ROWS, write_tsv
+from pipeline.cache.rows import HEADER, ROWS, sign_of, write_tsv
 from pipeline.cache.store import Cache, Draft, check_name, safe_name
 from pipeline.checksums import digest_of
 from pipeline.corpus.table_files import Layout, read_table
-from pipeline.errors import InputError
+from pipeline.errors import InputError, warn
 from pipeline.workflow.datasets import TABLE, Folder
 from pipeline.workflow.parse import Parsed, summary
 
 REVISION = 1
-SIGNS = LABELS | {"yes": 1, "no": -1, "positive": 1, "negative": -1}
 MISSING = ("", "na", "n/a", "nan")
 
 
@@ -46,6 +45,9 @@ def table(
         signs = signs_of(samples.labels, positive, f"{path}, column {label!r},")
         labels = [signs.get(text, "") for text in samples.labels]
 
+        if 0 < labels.count("") < len(labels):
+            warn(f"{path}: {labels.count('')} of {len(labels)} samples have no label.")
+
         def fill(draft: Draft) -> None:
             samples.table.save(draft.folder / TABLE)
             lines = zip(samples.ids, samples.groups, labels, strict=True)
@@ -76,10 +78,13 @@ def table_file(file: str | Path) -> Path:
 def signs_of(labels: Sequence[str], positive: str | None, subject: str) -> dict[str, int]:
     """1 or -1 for each label that is not missing."""
     found = sorted({label for label in labels if label.lower() not in MISSING})
-    if positive is None and all(label.lower() in SIGNS for label in found):
-        signs = {label: SIGNS[label.lower()] for label in found}
-        if len(found) < 2 or len(set(signs.values())) == 2:
-            return signs
+    usual = {label: sign for label in found if (sign := sign_of(label))}
+    if (
+        positive is None
+        and len(usual) == len(found)
+        and len(set(usual.values())) == min(len(found), 2)
+    ):
+        return usual
     if len(found) > 2:
         raise InputError(f"{subject} has {len(found)} labels, such as {found[:5]}. Give two.")
     if (positive is None and len(found) == 1) or (
