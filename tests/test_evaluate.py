@@ -222,7 +222,7 @@ def test_a_solver_that_does_not_converge_says_so(sample):
 
 
 def test_cross_corpus_leaves_out_shared_sentences(sample):
-    shared = "[Grb2] associates with  [SOS1] through its two SH3 domains."
+    shared = "[Grb2] associates with  [SOS1] through its two SH3 domains"
     pipeline.parse(write("extra.xml", corpus_xml("[A] activates [B] and not [C].")))
     pipeline.parse(write("test.xml", corpus_xml(shared, "[X] binds [Y] in cells that lack [Z].")))
     with pytest.warns(InputWarning, match="Left out 1 training"):

@@ -102,7 +102,8 @@ def run_experiment(problem: Problem, methods: Sequence[Method], seed: int) -> li
     batches = [runs] if problem.repaired else [[run] for run in runs]
     tasks = [(batch, fold) for batch in batches for fold in folds]
     fits: dict[int, list[Fit]] = {fold: [] for fold in folds}
-    with threadpool_limits(1):
+    # Libraries that silence warnings on several threads at once can leave them silenced.
+    with threadpool_limits(1), warnings.catch_warnings():
         trained = on_threads(lambda task: train_fold(problem, *task, seed), tasks)
         for (_, fold), own in zip(tasks, track(trained, problem.name, len(tasks)), strict=True):
             fits[fold] += own

@@ -71,7 +71,7 @@ def shared_rows(training: Sequence[Dataset], test: Dataset) -> tuple[Bools, int]
     """The training rows whose sentence is also in the test corpus, and how many sentences."""
 
     def bare(sentence: dict[str, str]) -> str:
-        return "".join(sentence["text"].casefold().split())
+        return "".join(filter(str.isalnum, sentence["text"].casefold()))  # HPRD50 drops full stops
 
     tested, masks, count = set(map(bare, test.sentences)), [], 0
     for dataset in training:

@@ -25,8 +25,8 @@ LINK_VARIANCE = {"logistic": 2.9, "svm": 1.0}  # of the probit that is most like
 
 
 class Prior(NamedTuple):
-    noise_shape: float = 3.0  # γ₁
-    noise_scale: float = 6.0  # γ₂
+    noise_shape: float = 10.0  # γ₁
+    noise_scale: float = 20.0  # γ₂
     shrinkage_shape: float = 1.0  # m
     shrinkage_rate: float = 20.0  # c
     intercept_precision: float = 0.1  # λ₀
