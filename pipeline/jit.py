@@ -27,13 +27,13 @@ setting_up = threading.RLock()
 def code_folder() -> Path:
     """A writable folder for machine code, named after the source that it came from.
 
-    Numba alone overlooks edits to a callee in another file, and fails without a writable folder.
+    Numba alone overlooks edits to a callee or a constant in another file, and fails without a
+    writable folder.
     """
     import numba
     import platformdirs
 
-    sources = [path.read_bytes() for path in sorted(PACKAGE.rglob("*.py"))]
-    digest = hashlib.sha256(b"".join(text for text in sources if b"pipeline.jit" in text))
+    digest = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(PACKAGE.rglob("*.py")))))
     homes = [PACKAGE / "__pycache__", platformdirs.user_cache_path("ppi-kernels")]
     if numba.config.CACHE_DIR:
         homes.insert(0, Path(numba.config.CACHE_DIR))

@@ -15,7 +15,7 @@ from pipeline.specs import Spec
 Fill = Callable[[int, Floats], None]
 
 BLOCK_VALUES = 2**19
-LANES = 32  # a block's height is a multiple of this
+LANES = 64  # a block's height is a multiple of this
 
 
 class PairError(InputError):

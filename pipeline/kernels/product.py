@@ -14,6 +14,7 @@ from pipeline.jit import compiled
 from pipeline.kernels.features import Vectors, look_up, number_keys
 
 DENSE_SHARE = 0.04  # a scattered update costs as much as about 25 in a vector
+SWEEP_RATIO = 8  # a row with fewer hits than one column in this many visits only those
 MAX_DENSE = 256  # bounds the rounding error of the float32 sums
 TILE = 512  # columns whose dense features stay in the processor's cache together
 
@@ -91,14 +92,24 @@ def add_sparse(rows: Sparse, first: int, index: Sparse, dense_count: int, out: F
     sums = np.zeros(out.shape[1])
     starts, columns, values = index
     for row in range(len(out)):
-        for n in range(rows.starts[first + row], rows.starts[first + row + 1]):
+        begin, end, hits = rows.starts[first + row], rows.starts[first + row + 1], 0
+        while begin < end and rows.places[begin] < dense_count:
+            begin += 1
+        for n in range(begin, end):
             feature, value = rows.places[n], np.float64(rows.values[n])
-            if feature >= dense_count:
-                for m in range(np.uint64(starts[feature]), np.uint64(starts[feature + 1])):
-                    sums[np.uint32(columns[m])] += value * values[m]
-        for j in range(len(sums)):
-            out[row, j] += sums[j]
-            sums[j] = 0
+            hits += starts[feature + 1] - starts[feature]
+            for m in range(np.uint64(starts[feature]), np.uint64(starts[feature + 1])):
+                sums[np.uint32(columns[m])] += value * values[m]
+        if hits * SWEEP_RATIO > len(sums):
+            for j in range(len(sums)):
+                out[row, j] += sums[j]
+                sums[j] = 0
+            continue
+        for feature in rows.places[begin:end]:
+            for m in range(np.uint64(starts[feature]), np.uint64(starts[feature + 1])):
+                column = np.uint32(columns[m])
+                out[row, column] += sums[column]
+                sums[column] = 0
 
 
 class Product:

@@ -102,14 +102,24 @@ def rows_against_walks(rows: WalkSets, first: int, labels: Ints, scoring: Scorin
     """(distinct column walk, lane): its combined score against all walks of row `first + lane`."""
     table = np.empty((labels.shape[1], LANES), scoring.matches.dtype)
     stripe, scores = np.empty((LANES, STRIPE), table.dtype), np.empty(STRIPE, table.dtype)
+    starts = rows.starts[first : first + LANES + 1]
+    members, owners = (
+        rows.members[starts[0] : starts[-1]],
+        np.empty(starts[-1] - starts[0], np.int32),
+    )
+    for lane in range(len(starts) - 1):
+        owners[starts[lane] - starts[0] : starts[lane + 1] - starts[0]] = lane
+    order = np.argsort(members)
     for start in range(0, len(table), STRIPE):
-        width = min(STRIPE, len(table) - start)
+        width, scored = min(STRIPE, len(table) - start), -1
         stripe[:] = 0
-        for lane in range(min(LANES, len(rows.starts) - 1 - first)):
-            for n in range(rows.starts[first + lane], rows.starts[first + lane + 1]):
-                score_walk(rows.labels[:, rows.members[n]], labels, start, scoring, scores[:width])
-                for w in range(width):
-                    stripe[lane, w] = combined(stripe[lane, w], scores[w], scoring.largest)
+        for n in order:
+            if members[n] != scored:
+                scored = members[n]
+                score_walk(rows.labels[:, scored], labels, start, scoring, scores[:width])
+            lane = owners[n]
+            for w in range(width):
+                stripe[lane, w] = combined(stripe[lane, w], scores[w], scoring.largest)
         for w in range(width):
             for lane in range(LANES):
                 table[start + w, lane] = stripe[lane, w]

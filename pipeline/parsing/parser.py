@@ -1,9 +1,11 @@
 """What every parser does around its own model: cut tokens, hide mentions, collapse, stem."""
 
 import functools
+import gc
 import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from pipeline.corpus.records import Sentence
@@ -98,12 +100,25 @@ def rejoin(pieces: list[Syntax]) -> Syntax:
     return whole
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A chunk makes a million short-lived tuples, which cost a third of the time to scan."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
 class ModelParser(Parser):
     """A parser that runs a statistical model on our tokens."""
 
     @abstractmethod
     def annotate(self, sentences: list[list[str]]) -> list[Syntax]: ...
 
+    @collector_paused()
     def parse(self, sentences: Sequence[Sentence]) -> Parses:
         cut = [tokenize(sentence) for sentence in sentences]
         hidden = [{token for tokens in members for token in tokens} for _, members in cut]
