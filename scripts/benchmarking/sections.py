@@ -1,10 +1,12 @@
 """What the benchmark measures. Each section runs in a scratch folder, with its own cache."""
 
-import functools
 import importlib.util
 import os
+import shlex
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -37,7 +39,7 @@ from pipeline.workflow.parse import chunks_of
 
 CORE = ("sl", "st", "kbsps")
 KERNELS = (*CORE, "kbsps:combine=max", "sst", "pt", "spt", "cosine", "edit", "apg")
-METHODS = ("svm", "rbmkl", "abmkl", "bmkl", "bayes")
+METHODS = ("svm:C=1", "rbmkl:C=1", "abmkl:C=1", "bmkl:C=1", "bayes:warmup=100,thin=1")
 Files = dict[str, Path]
 
 
@@ -141,7 +143,8 @@ def parse(files: Files) -> None:
             against["en_core_web_sm without NER"] = call(list, nlp.pipe(s.text for s in sentences))
     words = len(five(files).inputs.columns.word)
     spacy_pipeline.cache_clear()
-    stem.cache_clear(), split_word.cache_clear()
+    stem.cache_clear()
+    split_word.cache_clear()
     parser.parse(sentences[:1])
     cost = call(list, map(parser.parse, chunks_of(sentences)))
     line(
@@ -174,7 +177,8 @@ def start(files: Files) -> None:
 def evaluate(files: Files) -> None:
     """The default `evaluate` on AIMed, with cached matrices."""
     pipeline.parse([files["aimed"], files["lll"]])
-    pipeline.gram("aimed", CORE), pipeline.evaluate("lll")
+    pipeline.gram("aimed", CORE)
+    pipeline.evaluate("lll")  # compiles the solver
     ours = call(pipeline.evaluate, "aimed")
     with mock.patch("pipeline.learn.margin_methods.Svm", peers.LibSvm):
         line("six methods, nested", ours, {"the same on SVC": call(pipeline.evaluate, "aimed")})
@@ -218,90 +222,74 @@ def large(files: Files) -> None:
 
 
 def both(
-    work: str, arguments: list[object], function: functools.partial, reset: functools.partial
+    work: str, command: str, function: Callable[[], object], reset: Callable[[], object] = list
 ) -> None:
     """The command, then the Python call in this process, where all is imported already."""
-    reset()
-    cost = verb(*arguments)
+    cost = verb(*shlex.split(command))
     reset()
     line(work, cost, note=f"Python call: {call(function).seconds:.3g} s")
+
+
+def one_size(name: str, paths: list[Path], square: bool) -> None:
+    sources, against = shlex.join(map(str, paths)), name if square else "lll"
+    forget = partial(pipeline.remove_from_cache, name)
+    both(
+        f"{name}: `parse`",
+        f"parse {sources} --name {name}",
+        partial(pipeline.parse, paths, name=name),
+        forget,
+    )
+    dataset = pipeline.load(name)
+    scoring = partial(pipeline.predict, "model", paths, out="out.tsv")
+    size = f"{len(dataset):,} pairs, {len(dataset.inputs.columns.word):,} words"
+    both(f"{name} ({size}): `predict`", f"predict model {sources} --out out.tsv", scoring)
+    for kernel in KERNELS if square else KERNELS[:-1]:
+        pipeline.gram("lll", kernel)  # compiles it
+        clear = partial(forget, kernels=kernel)
+        command = f"gram {name} --kernel {kernel} --against {against}"
+        both(
+            f"{name}: `gram` {kernel}",
+            command,
+            partial(pipeline.gram, name, kernel, against=against),
+            clear,
+        )
+        if kernel not in CORE:
+            clear()
+    pair = dataset.rows.ids[-1]
+    both(f"{name}: `show`", f"show {name} {pair}", partial(pipeline.show, name, pair))
+    exporting = partial(pipeline.export, name, "st", format="features", out="out")
+    both(f"{name}: `export`", f"export {name} --kernel st --format features --out out", exporting)
+    both(f"{name}: `cache verify`", f"cache verify {name}", partial(pipeline.verify_cache, name))
+    for method in METHODS if square else ():
+        kernels = CORE if "mkl" in method else CORE[:1]
+        options = " ".join([*(f"--kernel {kernel}" for kernel in kernels), f"--method {method}"])
+        if method == METHODS[0]:
+            both(
+                f"{name}: `evaluate` {method}",
+                f"evaluate {name} {options}",
+                partial(pipeline.evaluate, name, kernels, method),
+            )
+        training = partial(pipeline.train, name, kernels, method, out="out.model")
+        both(f"{name}: `train` {method}", f"train {name} {options} --out out.model", training)
+    forget()
 
 
 def sizes(files: Files) -> None:
     """Every verb, kernel and learner: on LLL, on all five corpora, and on ten times their pairs.
 
     A square matrix of the last would take 117 GB, so its kernels are against LLL and no learner
-    runs on it.
+    runs on it. Nor does apg, whose features would not fit in memory.
     """
-    real, task = five(files), functools.partial
-    corpora = {
-        "lll": [files["lll"]],
-        "all": [files[name] for name in PUBLISHED],
-        "tenfold": [generate(real.inputs, 10 * len(real), Path("tenfold.xml"))],
-    }
+    real = five(files)
     pipeline.parse(files["lll"])
-    model, nothing = pipeline.train("lll", out="model").model, task(int)
-    for name, paths in corpora.items():
-        line(
-            f"{name}: `parse`",
-            verb("parse", *paths, f"--name={name}", "--cache=other"),
-            note=f"Python call: {call(pipeline.parse, paths, name=f'{name}.').seconds:.3g} s",
-        )
-        dataset, against = pipeline.load(f"{name}."), "lll" if name == "tenfold" else f"{name}."
-        own = dataset.name
-        predicting = verb("predict", model, *paths, "--out=out.tsv")
-        line(
-            f"{name}: `predict`",
-            predicting,
-            note=f"{len(dataset):,} pairs, {len(dataset.inputs.columns.word):,} words",
-        )
-        for kernel in KERNELS:
-            clear = task(pipeline.remove_from_cache, own, kernels=kernel)
-            both(
-                f"{name}: `gram` {kernel}",
-                ["gram", own, f"--kernel={kernel}", f"--against={against}"],
-                task(pipeline.gram, own, kernel, against=against),
-                clear,
-            )
-            if kernel not in CORE:
-                clear()
-        pair = dataset.rows.ids[-1]
-        both(f"{name}: `show`", ["show", own, pair], task(pipeline.show, own, pair), nothing)
-        both(
-            f"{name}: `export` features",
-            ["export", own, "--kernel=st", "--format=features", "--out=f"],
-            task(pipeline.export, own, "st", format="features", out="f"),
-            nothing,
-        )
-        both(
-            f"{name}: `cache verify`",
-            ["cache", "verify", own],
-            task(pipeline.verify_cache, own),
-            nothing,
-        )
-        if name != "tenfold":
-            both(
-                f"{name}: `evaluate` svm on sl",
-                ["evaluate", own, "--kernel=sl", "--method=svm:C=1"],
-                task(pipeline.evaluate, own, "sl", "svm:C=1"),
-                nothing,
-            )
-            for method in METHODS:
-                kernels = [
-                    f"--kernel={kernel}" for kernel in (CORE if "mkl" in method else CORE[:1])
-                ]
-                line(
-                    f"{name}: `train` {method}",
-                    verb("train", own, *kernels, f"--method={method}", "--out=m"),
-                )
-        pipeline.remove_from_cache(own)
+    pipeline.train("lll", out="model")
+    one_size("small", [files["lll"]], square=True)
+    one_size("all", [files[name] for name in PUBLISHED], square=True)
+    one_size("tenfold", [generate(real.inputs, 10 * len(real), Path("tenfold.xml"))], square=False)
     if "golub" in files:
-        both(
-            "Golub: `table`",
-            ["table", files["golub"], "--label=label", "--id=sample", "--cache=other"],
-            task(pipeline.table, files["golub"], "label", id="sample"),
-            nothing,
-        )
+        command = f"table {shlex.quote(str(files['golub']))} --label label --id sample --name golub"
+        reading = partial(pipeline.table, files["golub"], "label", id="sample", name="golub")
+        both("Golub: `table`", command, reading, partial(pipeline.remove_from_cache, "golub"))
 
 
 SECTIONS = {
