@@ -1,13 +1,13 @@
 """Kernels that are a dot product of sparse features. A subclass only says what to extract."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from pipeline.arrays import Hashes, Ints
-from pipeline.kernels.features import Features, Vectors, feature_keys, merge_repeats, to_unit_length
+from pipeline.arrays import Floats, Hashes, Ints
+from pipeline.kernels.features import Features, Vectors, feature_keys, finder, merge_repeats, to_unit_length
 from pipeline.kernels.kernel import Fill, Kernel, batches
 from pipeline.kernels.product import Product
 from pipeline.kernels.symbols import string_hashes, symbol_name
@@ -63,10 +63,22 @@ class FeatureMap(Kernel):
             values = to_unit_length(values, rows)
         return Vectors(starts, keys[firsts], values), firsts
 
-    def vectors(self, parses: Parses) -> Vectors:
+    def by_run(self, parses: Parses, use: Callable[[Vectors], Any]) -> Iterator[Any]:
         extract, hashes = self.extractor(parses), string_hashes(parses.strings)
-        runs = self.runs(parses)
-        return Vectors.join(on_threads(lambda run: self.vectorize(extract(run), hashes)[0], runs))
+        return on_threads(lambda run: use(self.vectorize(extract(run), hashes)[0]), self.runs(parses))
+
+    def vectors(self, parses: Parses) -> Vectors:
+        return Vectors.join(self.by_run(parses, lambda vectors: vectors))
+
+    def projector(self, keys: Hashes, weights: Floats) -> Callable[[Parses], Floats]:
+        """Each pair's dot product with one weight vector. Only a run's features exist at a time."""
+        find, padded = finder(keys), np.append(weights, 0)
+
+        def project(own: Vectors) -> Floats:
+            rows = np.repeat(np.arange(own.rows), np.diff(own.starts))
+            return np.bincount(rows, own.values * padded[find(own.keys)], own.rows)
+
+        return lambda parses: np.concatenate(list(self.by_run(parses, project)))
 
     def prepare(self, inputs: Parses) -> Any:
         return self.vectors(inputs)

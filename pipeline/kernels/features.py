@@ -1,6 +1,6 @@
 """Features as extractors emit them, and as the hashed sparse vectors that the product reads."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -153,10 +153,18 @@ def key_table(distinct: Hashes, size: int) -> Ints:
 
 
 @compiled
-def look_up(keys: Hashes, distinct: Hashes) -> Ints:
-    """The place of each key in `distinct`, or -1."""
-    table = key_table(distinct, table_size(len(distinct)))
+def find_all(keys: Hashes, table: Ints, distinct: Hashes) -> Ints:
     numbers = np.empty(len(keys), np.int32)
     for n in range(len(keys)):
         numbers[n] = table[slot_of(keys[n], table, distinct)]
     return numbers
+
+
+def finder(distinct: Hashes) -> Callable[[Hashes], Ints]:
+    """A function from keys to their places in `distinct`, or -1."""
+    table = key_table(distinct, table_size(len(distinct)))
+    return lambda keys: find_all(keys, table, distinct)
+
+
+def look_up(keys: Hashes, distinct: Hashes) -> Ints:
+    return finder(distinct)(keys)

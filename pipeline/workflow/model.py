@@ -6,6 +6,7 @@ import io
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -119,22 +120,25 @@ class Model:
             if f"keys{m}" not in self.arrays
         }
 
+    @functools.cached_property
+    def projectors(self) -> list[Callable[[Any], Floats]]:
+        return [
+            kernel.projector(self.arrays[f"keys{m}"], self.arrays[f"weights{m}"])
+            for m, kernel in enumerate(self.kernels)
+            if isinstance(kernel, FeatureMap) and f"keys{m}" in self.arrays
+        ]
+
     def latent(self, inputs: Inputs) -> Floats:
         """(row, draw). An SVM has one draw."""
         streams, total = {}, np.zeros((len(inputs), len(self.arrays["bias"])))
         shape = len(inputs), self.facts["support_vectors"]
         starts = max((kernel.block_starts(shape) for kernel in self.kernels), key=lambda r: r.step)
-        for m, kernel in enumerate(self.kernels):
-            if m in self.columns:
-                fill = kernel.compare(kernel.prepare(inputs), self.columns[m], np.float32)
-                streams[m] = kernel.blocks(fill, shape, np.float32, starts)
-            elif isinstance(kernel, FeatureMap) and isinstance(inputs, Parses):
-                bounds, keys, values = kernel.vectors(inputs)
-                weights = np.append(self.arrays[f"weights{m}"], 0)[
-                    look_up(keys, self.arrays[f"keys{m}"])
-                ]
-                rows = np.repeat(np.arange(len(inputs)), np.diff(bounds))
-                total[:, 0] += np.bincount(rows, values * weights, len(inputs))
+        for project in self.projectors:
+            total[:, 0] += project(inputs)
+        for m, columns in self.columns.items():
+            kernel = self.kernels[m]
+            fill = kernel.compare(kernel.prepare(inputs), columns, np.float32)
+            streams[m] = kernel.blocks(fill, shape, np.float32, starts)
         if self.facts["multiplies"]:
             streams = {0: (np.prod(own, axis=0) for own in zip(*streams.values(), strict=True))}
         for m, stream in streams.items():

@@ -230,19 +230,28 @@ def both(
     line(work, cost, note=f"Python call: {call(function).seconds:.3g} s")
 
 
-def one_size(name: str, paths: list[Path], square: bool) -> None:
-    sources, against = shlex.join(map(str, paths)), name if square else "lll"
+def three_sizes(files: Files) -> dict[str, list[Path]]:
+    real = five(files)
+    tenfold = generate(real.inputs, 10 * len(real), Path("tenfold.xml"))
+    return {"small": [files["lll"]], "all": [files[n] for n in PUBLISHED], "tenfold": [tenfold]}
+
+
+def streams(files: Files) -> None:
+    """`parse`, and `predict` (fast): on LLL, all five corpora, and ten times their pairs."""
+    pipeline.parse(files["lll"])
+    pipeline.train("lll", out="model")
+    pipeline.predict("model", files["lll"], out="out.tsv")  # compiles it
+    for name, paths in three_sizes(files).items():
+        sources, parsing = shlex.join(map(str, paths)), partial(pipeline.parse, paths, name=name)
+        both(f"{name}: `parse`", f"parse {sources} --name {name}", parsing, partial(pipeline.remove_from_cache, name))
+        inputs = pipeline.load(name).inputs
+        work = f"{name}: `predict`, {len(inputs):,} pairs, {len(inputs.columns.word):,} words"
+        both(work, f"predict model {sources} --out out.tsv", partial(pipeline.predict, "model", paths, out="out.tsv"))
+
+
+def one_size(name: str, square: bool) -> None:
+    dataset, against = pipeline.load(name), name if square else "lll"
     forget = partial(pipeline.remove_from_cache, name)
-    both(
-        f"{name}: `parse`",
-        f"parse {sources} --name {name}",
-        partial(pipeline.parse, paths, name=name),
-        forget,
-    )
-    dataset = pipeline.load(name)
-    scoring = partial(pipeline.predict, "model", paths, out="out.tsv")
-    size = f"{len(dataset):,} pairs, {len(dataset.inputs.columns.word):,} words"
-    both(f"{name} ({size}): `predict`", f"predict model {sources} --out out.tsv", scoring)
     for kernel in KERNELS if square else KERNELS[:-1]:
         pipeline.gram("lll", kernel)  # compiles it
         clear = partial(forget, kernels=kernel)
@@ -275,17 +284,15 @@ def one_size(name: str, paths: list[Path], square: bool) -> None:
 
 
 def sizes(files: Files) -> None:
-    """Every verb, kernel and learner: on LLL, on all five corpora, and on ten times their pairs.
+    """Every other verb, kernel and learner at those three sizes.
 
-    A square matrix of the last would take 117 GB, so its kernels are against LLL and no learner
+    A square matrix of the largest would take 117 GB, so its kernels are against LLL and no learner
     runs on it. Nor does apg, whose features would not fit in memory.
     """
-    real = five(files)
     pipeline.parse(files["lll"])
-    pipeline.train("lll", out="model")
-    one_size("small", [files["lll"]], square=True)
-    one_size("all", [files[name] for name in PUBLISHED], square=True)
-    one_size("tenfold", [generate(real.inputs, 10 * len(real), Path("tenfold.xml"))], square=False)
+    for name, paths in three_sizes(files).items():
+        pipeline.parse(paths, name=name)
+        one_size(name, square=name != "tenfold")
     if "golub" in files:
         command = f"table {shlex.quote(str(files['golub']))} --label label --id sample --name golub"
         reading = partial(pipeline.table, files["golub"], "label", id="sample", name="golub")
@@ -293,7 +300,7 @@ def sizes(files: Files) -> None:
 
 
 SECTIONS = {
-    s.__name__: s for s in (gram, product, maximum, parse, start, evaluate, bayes, large, sizes)
+    s.__name__: s for s in (gram, product, maximum, parse, start, evaluate, bayes, large, streams, sizes)
 }
 
 
