@@ -23,7 +23,8 @@ def problem(seed, n=60):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_smo_reaches_the_objective_of_svc_on_masked_rows_and_warm_starts(seed):
+def test_smo_reaches_the_objective_of_svc_on_masked_rows_and_warm_starts(seed, monkeypatch):
+    monkeypatch.setattr("pipeline.learn.smo.CACHE_VALUES", [1, 400, 4000, 10**6][seed])
     views, _, y = problem(seed, 150)
     K, train = rbf_kernel(np.hstack(views), gamma=0.3), np.arange(150) % 4 > 0
     svm = Svm(K[None], y * train, j=2, max_steps=10**6)

@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 
 from pipeline.arrays import Floats, Hashes, Ints
-from pipeline.kernels.features import Features, Vectors, feature_keys, finder, merge_repeats, to_unit_length
+from pipeline.kernels.features import (
+    Features,
+    Vectors,
+    feature_keys,
+    finder,
+    merge_repeats,
+    to_unit_length,
+)
 from pipeline.kernels.kernel import Fill, Kernel, batches
 from pipeline.kernels.product import Product
 from pipeline.kernels.symbols import string_hashes, symbol_name
@@ -65,7 +72,9 @@ class FeatureMap(Kernel):
 
     def by_run(self, parses: Parses, use: Callable[[Vectors], Any]) -> Iterator[Any]:
         extract, hashes = self.extractor(parses), string_hashes(parses.strings)
-        return on_threads(lambda run: use(self.vectorize(extract(run), hashes)[0]), self.runs(parses))
+        return on_threads(
+            lambda run: use(self.vectorize(extract(run), hashes)[0]), self.runs(parses)
+        )
 
     def vectors(self, parses: Parses) -> Vectors:
         return Vectors.join(self.by_run(parses, lambda vectors: vectors))

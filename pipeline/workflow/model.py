@@ -20,7 +20,6 @@ from pipeline.errors import InputError
 from pipeline.kernels import read_kernel
 from pipeline.kernels.encoder import Encoder
 from pipeline.kernels.feature_map import FeatureMap
-from pipeline.kernels.features import look_up
 from pipeline.kernels.kernel import Kernel
 from pipeline.links import log_odds
 from pipeline.parsing.builtin import MEMBER

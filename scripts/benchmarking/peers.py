@@ -58,7 +58,6 @@ class LibSvm(Svm):
             self.kernel = np.tensordot(weights.astype(np.float32), self.blocks, 1).astype(float)
         svc = SVC(C=C, kernel="precomputed", class_weight={1: self.j}, tol=tolerance)
         svc.fit(self.kernel, self.labels[self.rows].astype(int))
-        self.weights, self.C, self.known_outputs = weights, C, None
-        self.beta = np.zeros(len(self.labels))
-        self.beta[self.rows[svc.support_]] = svc.dual_coef_[0]
-        self.gradient = self.labels - weights @ self.outputs
+        self.weights, self.C, beta = weights, C, np.zeros(len(self.labels))
+        beta[self.rows[svc.support_]] = svc.dual_coef_[0]
+        self.move_to(beta)

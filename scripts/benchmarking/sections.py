@@ -243,10 +243,19 @@ def streams(files: Files) -> None:
     pipeline.predict("model", files["lll"], out="out.tsv")  # compiles it
     for name, paths in three_sizes(files).items():
         sources, parsing = shlex.join(map(str, paths)), partial(pipeline.parse, paths, name=name)
-        both(f"{name}: `parse`", f"parse {sources} --name {name}", parsing, partial(pipeline.remove_from_cache, name))
+        both(
+            f"{name}: `parse`",
+            f"parse {sources} --name {name}",
+            parsing,
+            partial(pipeline.remove_from_cache, name),
+        )
         inputs = pipeline.load(name).inputs
         work = f"{name}: `predict`, {len(inputs):,} pairs, {len(inputs.columns.word):,} words"
-        both(work, f"predict model {sources} --out out.tsv", partial(pipeline.predict, "model", paths, out="out.tsv"))
+        both(
+            work,
+            f"predict model {sources} --out out.tsv",
+            partial(pipeline.predict, "model", paths, out="out.tsv"),
+        )
 
 
 def one_size(name: str, square: bool) -> None:
@@ -300,7 +309,8 @@ def sizes(files: Files) -> None:
 
 
 SECTIONS = {
-    s.__name__: s for s in (gram, product, maximum, parse, start, evaluate, bayes, large, streams, sizes)
+    s.__name__: s
+    for s in (gram, product, maximum, parse, start, evaluate, bayes, large, streams, sizes)
 }
 
 
