@@ -166,8 +166,14 @@ HOSTILE = {
         "never expanded",
     ),
     "gzip bomb": (
-        lambda: gzip.compress(b"<corpus>") + gzip.compress(b"<a/>" * 2**22) * 600,
+        lambda: (
+            gzip.compress(b"<corpus>") + gzip.compress((b"<document/>" + b" " * 4000) * 4000) * 600
+        ),
         "past the limit of 200 to 1",
+    ),
+    "one huge record": (
+        lambda: b"<corpus>" + b"<a/>" * 2**22,
+        "past the limit of 8 MiB for one record",
     ),
     "long sentence": (lambda: corpus_xml("[A] [B] " + "word " * 100_000), "limit of 10,000 tokens"),
 }

@@ -10,6 +10,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pipeline import InputError, InputWarning
 from pipeline.learn import MKLClassifier, metrics
+from pipeline.learn.margin_methods import platt
 from pipeline.learn.matrices import is_indefinite
 from pipeline.learn.smo import Svm
 
@@ -162,3 +163,11 @@ def test_the_bootstrap_draws_whole_groups():
     assert (counts[:, ::3] == counts[:, 2::3]).all()
     assert (counts.sum(axis=1) == 60).all()
     assert counts.std() == pytest.approx(np.sqrt(0.95), rel=0.05)
+
+
+def test_platts_sigmoid_recovers_a_known_one():
+    rng = np.random.default_rng(0)
+    scores = 3 * rng.normal(size=50_000)
+    labels = np.where(rng.logistic(size=len(scores)) < 0.8 * scores - 1, 1, -1)
+    assert platt(labels, scores) == pytest.approx((0.8, -1), abs=0.04)
+    assert np.isfinite(platt(np.sign(scores), scores)).all()

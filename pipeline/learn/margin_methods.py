@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
 
 from pipeline.arrays import Floats, Ints
 from pipeline.errors import InputError
@@ -89,17 +91,19 @@ class MarginMethod(Method):
 
 def platt(labels: Ints, scores: Floats) -> tuple[float, float]:
     """Platt's (1999) sigmoid, whose softened targets keep it finite on separable scores."""
-    from sklearn.linear_model import LogisticRegression
-
     positives, negatives = np.sum(labels > 0), np.sum(labels < 0)
     targets = np.where(labels > 0, (positives + 1) / (positives + 2), 1 / (negatives + 2))
     scale = scores.std() or 1
-    model = LogisticRegression(C=1e6).fit(
-        np.tile(scores / scale, 2)[:, None],
-        np.repeat([1, 0], len(scores)),
-        np.append(targets, 1 - targets),
-    )
-    return float(model.coef_[0, 0] / scale), float(model.intercept_[0])
+    design = np.column_stack((scores / scale, np.ones(len(scores))))
+
+    def loss(line: Floats) -> tuple[float, Floats]:
+        logits = design @ line
+        return np.sum(np.logaddexp(0, logits) - targets * logits), (
+            expit(logits) - targets
+        ) @ design
+
+    slope, intercept = minimize(loss, np.zeros(2), jac=True).x
+    return float(slope / scale), float(intercept)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -65,7 +65,7 @@ class Bayes(Method):
     chains: int = bounded(4, 2, 1e4)
     warmup: int = bounded(500, 0, 1e9)
     draws: int = bounded(250, 4, 1e9)
-    thin: int = bounded(8, 1)
+    thin: int = bounded(16, 1)
     rank: int = bounded(1000, 1)
 
     def design(self, kernel: Floats) -> Design:
