@@ -43,3 +43,8 @@ def whole_file(path: Path) -> Iterator[Path]:
 def text_cell(text: str) -> str:
     """One line that a spreadsheet will not run as a formula."""
     return "'" * bool(FORMULA.match(text)) + re.sub(r"[^\S ]", " ", text)
+
+
+def printable(text: str) -> str:
+    """With spaces for control characters, which a terminal would obey and XML cannot hold."""
+    return "".join(c if c.isprintable() else " " for c in text)

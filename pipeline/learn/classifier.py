@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from pipeline.arrays import Floats, Ints
 from pipeline.errors import InputError
 from pipeline.learn.margin_methods import AlignmentBased, BlockNorm, RuleBased, SingleKernel
-from pipeline.learn.matrices import announce_indefinite, check_gram, clipped, is_indefinite, repair
+from pipeline.learn.matrices import check_gram, clipped, repair, to_repair
 from pipeline.specs import read_spec
 
 MARGIN_METHODS = {m.name: m for m in (SingleKernel, RuleBased, AlignmentBased, BlockNorm)}
@@ -77,9 +77,8 @@ class MKLClassifier(ClassifierMixin, BaseEstimator):
             check_gram(matrix, f"Kernel {number}", len(y))
         if method.each_kernel and len(stack) > 1:
             raise InputError(f"svm takes one kernel, not {len(stack)}. Choose one, or use rbmkl.")
-        indefinite = [] if self.assume_psd else [m for m, K in enumerate(stack) if is_indefinite(K)]
-        announce_indefinite([f"kernel {m}" for m in indefinite], self.repair)
-        self.repaired_, self.n_kernels_ = indefinite if self.repair else [], len(stack)
+        self.n_kernels_, names = len(stack), [f"kernel {m}" for m in range(len(stack))]
+        self.repaired_ = to_repair(stack, names, [self.assume_psd] * len(stack), self.repair)
         stack, self.directions_ = repair(stack, np.arange(len(y)), self.repaired_)
         fit = next(method.path(method.inputs(stack), labels, [float(self.C)]))
         if not fit.converged:

@@ -1,5 +1,7 @@
 """Check Gram matrices that come from elsewhere, and repair indefinite ones."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import linalg
 from scipy.sparse.linalg import eigsh
@@ -55,10 +57,14 @@ def is_indefinite(matrix: Floats) -> bool:
     return False
 
 
-def announce_indefinite(names: list[str], repaired: bool) -> None:
-    for name in names:
-        done = "its negative eigenvalues are clipped" if repaired else "it is used as it is"
-        warn(f"{name} is not positive semi-definite; {done}.")
+def to_repair(stack: Floats, names: Sequence[str], psd: Sequence[bool], repair: bool) -> list[int]:
+    """Warn of each indefinite kernel among those not known to be PSD, and say which to clip."""
+    rows = stack.shape[1]
+    found = [m for m, sure in enumerate(psd) if not sure and is_indefinite(stack[m, :, :rows])]
+    done = "its negative eigenvalues are clipped" if repair else "it is used as it is"
+    for m in found:
+        warn(f"{names[m]} is not positive semi-definite; {done}.")
+    return found if repair else []
 
 
 def negative_directions(training_block: Floats) -> Floats:

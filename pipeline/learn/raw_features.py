@@ -6,13 +6,7 @@ from scipy.spatial.distance import pdist
 from pipeline.arrays import Floats
 from pipeline.errors import InputError
 from pipeline.kernels.numeric import Gaussian, Linear, Numeric, Polynomial
-from pipeline.learn.matrices import (
-    announce_indefinite,
-    check_gram,
-    clipped,
-    is_indefinite,
-    negative_directions,
-)
+from pipeline.learn.matrices import check_gram, clipped, negative_directions, to_repair
 
 KERNELS = ("precomputed", "linear", "gaussian", "polynomial")
 DISTANCE_ROWS = 2000
@@ -34,8 +28,7 @@ class KernelInputs:
         self.training = X[:0] if kernel == "precomputed" else X.copy()
         if kernel == "precomputed":
             check_gram(X, "X", len(X))
-            if is_indefinite(X):
-                announce_indefinite(["X"], repaired=True)
+            if to_repair(X[None], ["X"], [False], repair=True):
                 self.directions = negative_directions(X)
 
     def against(self, X: Floats, parameter: float) -> Floats:

@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Any
 
+from pipeline.outputs import printable
+
 LISTED_DOCUMENTS = 20
 
 
-def printable(text: str) -> str:
-    """XML cannot hold control characters at all."""
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+def tidy(text: str) -> str:
+    return " ".join(printable(text).split())
 
 
 class Network:
@@ -19,14 +20,14 @@ class Network:
         self.edges: dict[tuple[str, ...], dict[str, Any]] = {}
 
     def add(self, first: str, second: str, document: str, probability: float) -> None:
-        labels = {printable(text).casefold(): printable(text) for text in (first, second)}
+        labels = {tidy(text).casefold(): tidy(text) for text in (first, second)}
         self.labels |= {node: self.labels.get(node, label) for node, label in labels.items()}
         ends = min(labels), max(labels)
         edge = self.edges.setdefault(ends, {"pairs": 0, "probability": 0.0, "documents": {}})
         edge["pairs"] += 1
         edge["probability"] = max(edge["probability"], probability)
         if len(edge["documents"]) < LISTED_DOCUMENTS:
-            edge["documents"][printable(document)] = None
+            edge["documents"][tidy(document)] = None
 
     def write(self, path: Path) -> None:
         import networkx as nx

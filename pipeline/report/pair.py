@@ -2,11 +2,11 @@
 
 import itertools
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from pipeline.corpus.records import Dependency
-from pipeline.parsing.parses import Node, Parse
+from pipeline.parsing.parses import Node
 
 Piece = tuple[
     str, str
@@ -37,7 +37,6 @@ class PairView:
     edges: list[Dependency]
     path: dict[int, int]  # the tokens on shortest paths, and how far along each is
     features: dict[str, dict[str, float]]  # by kernel
-    parse: Parse = field(repr=False)
 
     @property
     def heading(self) -> str:

@@ -10,6 +10,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 from rich.tree import Tree
 
+from pipeline.outputs import printable
 from pipeline.report.pair import COLOURS, PATH_COLOUR, PairView
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ MARKS = {"FIRST": "[1 {}]", "SECOND": "[2 {}]", "BOTH": "[1,2 {}]", "": "{}"}
 
 
 def text(words: str, style: str = "") -> Text:
-    return Text("".join(c if c.isprintable() else " " for c in words), style)
+    return Text(printable(words), style)
 
 
 def new_console() -> Console:

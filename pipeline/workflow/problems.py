@@ -7,25 +7,19 @@ from pathlib import Path
 import numpy as np
 
 from pipeline.arrays import Bools, Floats, Ints
+from pipeline.cache.entry import MANIFEST
 from pipeline.cache.rows import ROWS, Rows, read_rows
 from pipeline.errors import InputError, warn
 from pipeline.kernels.kernel import Kernel
 from pipeline.learn.experiment import Problem
 from pipeline.learn.folds import check_classes
-from pipeline.learn.matrices import announce_indefinite, check_gram, is_indefinite
+from pipeline.learn.matrices import check_gram, to_repair
 from pipeline.workflow.datasets import Dataset
 from pipeline.workflow.gram import gram_of
 
 
 def numbered(groups: Sequence[str]) -> Ints:
     return np.unique(groups, return_inverse=True)[1]
-
-
-def to_repair(stack: Floats, names: Sequence[str], psd: Sequence[bool], repair: bool) -> list[int]:
-    rows = stack.shape[1]
-    found = [m for m, sure in enumerate(psd) if not sure and is_indefinite(stack[m, :, :rows])]
-    announce_indefinite([f"The kernel {names[m]}" for m in found], repair)
-    return found if repair else []
 
 
 def cached_stack(
@@ -63,7 +57,9 @@ def cached_problem(
         for part in (training, sets[len(training) :])
         if part
     ]
-    repaired = to_repair(stack, names, [kernel.psd for kernel in kernels], repair)
+    repaired = to_repair(
+        stack, [f"The kernel {name}" for name in names], [kernel.psd for kernel in kernels], repair
+    )
     return Problem(sets[-1].name, names, stack, labels, np.concatenate(groups), folds, repaired)
 
 
@@ -107,7 +103,7 @@ def own_problem(
         beside = path.with_name(ROWS)
         if (
             beside.exists()
-            and path.with_name("manifest.json").exists()
+            and path.with_name(MANIFEST).exists()
             and read_rows(beside).ids != rows.ids
         ):
             raise InputError(
@@ -117,7 +113,9 @@ def own_problem(
     stems = [path.stem for path in paths]
     names = stems if len(set(stems)) == len(stems) else list(map(str, paths))
     stack = np.array(matrices, np.result_type(np.float32, *matrices))
-    repaired = to_repair(stack, names, [False] * len(names), repair)
+    repaired = to_repair(
+        stack, [f"The kernel {name}" for name in names], [False] * len(names), repair
+    )
     return Problem(
         rows_path.stem, names, stack, rows.labels, numbered(rows.groups), folds, repaired
     )

@@ -56,7 +56,6 @@ def show(
         edges=parse.edges,
         path=path_tokens(parses.columns, graph_of(parses.columns), row),
         features=features,
-        parse=parse,
     )
     if path:
         from pipeline.report.pair_picture import draw
