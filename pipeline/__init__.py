@@ -3,12 +3,11 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from pipeline.cluster import scheduler
 from pipeline.errors import InputError, InputWarning
-from pipeline.parallel import jobs
+from pipeline.runtime.executor import jobs, scheduler
 
 if TYPE_CHECKING:
-    from pipeline.workflow.datasets import load as load
+    from pipeline.data.datasets import load as load
     from pipeline.workflow.evaluate import evaluate as evaluate
     from pipeline.workflow.export import export as export
     from pipeline.workflow.gram import gram as gram
@@ -23,18 +22,18 @@ if TYPE_CHECKING:
 
 # Each is imported on first use, so that a verb pays only for its own libraries.
 MODULES = {
-    "parse": "parse",
-    "gram": "gram",
-    "evaluate": "evaluate",
-    "export": "export",
-    "show": "show",
-    "table": "table",
-    "train": "train",
-    "predict": "predict",
-    "load": "datasets",
-    "list_cache": "housekeeping",
-    "verify_cache": "housekeeping",
-    "remove_from_cache": "housekeeping",
+    "parse": "workflow.parse",
+    "gram": "workflow.gram",
+    "evaluate": "workflow.evaluate",
+    "export": "workflow.export",
+    "show": "workflow.show",
+    "table": "workflow.table",
+    "train": "workflow.train",
+    "predict": "workflow.predict",
+    "load": "data.datasets",
+    "list_cache": "workflow.housekeeping",
+    "verify_cache": "workflow.housekeeping",
+    "remove_from_cache": "workflow.housekeeping",
 }
 
 __all__ = ["InputError", "InputWarning", "jobs", "scheduler", *MODULES]
@@ -43,7 +42,7 @@ __all__ = ["InputError", "InputWarning", "jobs", "scheduler", *MODULES]
 def __getattr__(name: str) -> Any:
     if name not in MODULES:
         raise AttributeError(f"module 'pipeline' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"pipeline.workflow.{MODULES[name]}"), name)
+    return getattr(importlib.import_module(f"pipeline.{MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -17,10 +17,10 @@ import typer
 
 import pipeline
 from pipeline.corpus.download import PUBLISHED, fetch
-from pipeline.learn.experiment import Result
+from pipeline.evaluation.experiment import Result
+from pipeline.evaluation.presets import PRESETS
 from pipeline.learn.metrics import interval
 from pipeline.report.tables import percent
-from pipeline.workflow.presets import PRESETS
 
 NAMES = list(PUBLISHED)
 KERNELS = ["sl", "st", "sst", "pt", "spt", "kbsps", "cosine", "edit", "apg", "encoder"]

@@ -8,8 +8,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import pipeline
 from pipeline.learn import BayesianKernelClassifier
 from pipeline.learn.bayes.design import Design
+from pipeline.learn.bayes.links import log_likelihood, probabilities
 from pipeline.learn.bayes.sampler import Prior, Sampler
-from pipeline.links import log_likelihood, probabilities
 
 VARIANTS = [
     (likelihood, shrinkage)

@@ -23,7 +23,7 @@ def cluster():
 @pytest.fixture
 def small_pieces(monkeypatch):
     monkeypatch.setattr("pipeline.workflow.parse.CHUNK_CHARACTERS", 600)
-    monkeypatch.setattr("pipeline.workflow.filling.TASK_VALUES", 1)
+    monkeypatch.setattr("pipeline.data.filling.TASK_VALUES", 1)
     monkeypatch.setattr("pipeline.kernels.kernel.BLOCK_VALUES", 1)
 
 
@@ -39,7 +39,7 @@ def everything(folder):
 def test_results_equal_a_local_runs(cluster, small_pieces, monkeypatch, kill):
     with pipeline.jobs(1):
         expected = everything("local")
-    results, in_order = [], pipeline.cluster.in_order
+    results, in_order = [], pipeline.runtime.executor.in_order
     with distributed.Client(cluster, set_as_default=False) as client:
         pids = set(client.run(os.getpid).values())
 
@@ -51,7 +51,7 @@ def test_results_equal_a_local_runs(cluster, small_pieces, monkeypatch, kill):
                     os.kill(max(client.run(os.getpid).values()), 9)
                 yield result
 
-        monkeypatch.setattr("pipeline.cluster.in_order", watched)
+        monkeypatch.setattr("pipeline.runtime.executor.in_order", watched)
         with pipeline.scheduler(cluster.scheduler_address):
             assert everything("remote") == expected
         assert len(results) > 30

@@ -91,7 +91,7 @@ def test_equals_the_literal_version_with_constants_from_the_sample(sample):
 def test_vectors_are_cached_and_the_revision_is_in_the_key(sample, monkeypatch):
     [first] = pipeline.gram("sample", SPEC)
     with monkeypatch.context() as patch:
-        patch.setattr("pipeline.kernels.transformer.word_vectors", None)
+        patch.setattr("pipeline.kernels.engines.transformer.word_vectors", None)
         np.testing.assert_allclose(
             pipeline.gram("sample", SPEC + ",gamma=4")[0].load(), first.load() ** 2, atol=1e-5
         )

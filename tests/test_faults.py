@@ -14,7 +14,7 @@ from test_parsing import ANALYSES
 
 import pipeline
 from pipeline.corpus.sources import SAMPLE
-from pipeline.kernels.product import Product
+from pipeline.kernels.engines.product import Product
 
 resource = pytest.importorskip("resource")
 

@@ -9,8 +9,8 @@ from scipy import sparse
 import pipeline
 from pipeline.corpus.records import Dependency
 from pipeline.kernels import KERNELS, read_kernel
-from pipeline.kernels.features import Vectors
-from pipeline.kernels.product import Product
+from pipeline.kernels.engines.features import Vectors
+from pipeline.kernels.engines.product import Product
 from pipeline.parsing.parses import Parse, Parses
 
 SPECS = [
@@ -100,7 +100,7 @@ def test_threads_and_blocks_change_nothing(kernel, sample, monkeypatch):
     with pipeline.jobs(1):
         whole = kernel.matrix(sample.inputs)
     monkeypatch.setattr("pipeline.kernels.kernel.BLOCK_VALUES", 1)
-    monkeypatch.setattr("pipeline.kernels.feature_map.BATCH_TOKENS", 100)
+    monkeypatch.setattr("pipeline.kernels.engines.feature_map.BATCH_TOKENS", 100)
     with pipeline.jobs(3):
         np.testing.assert_array_equal(kernel.matrix(sample.inputs), whole)
 

@@ -12,7 +12,7 @@ from pipeline import InputError, InputWarning
 from pipeline.learn import MKLClassifier, metrics
 from pipeline.learn.margin_methods import platt
 from pipeline.learn.matrices import is_indefinite
-from pipeline.learn.smo import Svm
+from pipeline.learn.svm.smo import Svm
 
 
 def problem(seed, n=60):
@@ -25,7 +25,7 @@ def problem(seed, n=60):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_smo_reaches_the_objective_of_svc_on_masked_rows_and_warm_starts(seed, monkeypatch):
-    monkeypatch.setattr("pipeline.learn.smo.CACHE_VALUES", [1, 400, 4000, 10**6][seed])
+    monkeypatch.setattr("pipeline.learn.svm.smo.CACHE_VALUES", [1, 400, 4000, 10**6][seed])
     views, _, y = problem(seed, 150)
     K, train = rbf_kernel(np.hstack(views), gamma=0.3), np.arange(150) % 4 > 0
     svm = Svm(K[None], y * train, j=2, max_steps=10**6)

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from support import read, write
 
+from pipeline.evaluation.presets import PRESETS
 from pipeline.kernels import KERNELS
-from pipeline.workflow.presets import PRESETS
 
 ROOT = Path(__file__).parent.parent
 

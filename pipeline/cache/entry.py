@@ -8,8 +8,8 @@ from typing import Any
 
 import xxhash
 
-from pipeline.checksums import hasher_of
 from pipeline.errors import InputError
+from pipeline.runtime.checksums import hasher_of
 
 FORMAT = 1
 MANIFEST = "manifest.json"

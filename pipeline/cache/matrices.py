@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from pipeline.arrays import Floats
-from pipeline.checksums import hasher_of
 from pipeline.errors import InputError
+from pipeline.runtime.checksums import hasher_of
 
 MATRIX = "matrix.npy"
 

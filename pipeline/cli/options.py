@@ -5,13 +5,45 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
-from pipeline.parallel import jobs
+from pipeline.runtime.executor import jobs
 
 
 def limit_jobs(context: Context, count: int | None) -> None:
     context.with_resource(jobs(count))
 
 
+def import_code(files: list[Path] | None) -> None:
+    if files:
+        from pipeline.kernels import load_code
+
+        for file in files:
+            load_code(file)
+
+
+Code = Annotated[
+    list[Path] | None,
+    Option(
+        "--code",
+        metavar="FILE.py",
+        callback=import_code,
+        help="Import your own kernels from this file first. May repeat.",
+    ),
+]
+Strict = Annotated[bool, Option("--strict", help="Make anything that is skipped an error.")]
+Replace = Annotated[
+    bool, Option("--replace", help="Let this source take a name that another source has.")
+]
+PairTypes = Annotated[
+    list[str] | None,
+    Option("--pair-types", metavar="A:B", help="Pair only mentions of these types. May repeat."),
+]
+Genes = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="An NCBI gene_info file to take ids from. Default: human genes."),
+]
+Labels = Annotated[
+    str, Option(metavar="binary|types|directed", help="What the classes are to tell apart.")
+]
 Names = Annotated[
     list[str] | None, Argument(metavar="[NAME]...", help="Default: all in the cache.")
 ]

@@ -11,13 +11,37 @@ class Mention(NamedTuple):
     id: str
     text: str
     spans: tuple[Span, ...]
+    type: str = ""
+    concept: str = ""  # as the file writes it, which may join several ids
+
+    @property
+    def concepts(self) -> tuple[str, ...]:
+        """Split `concept` into its ids."""
+        return tuple(part for part in self.concept.split(",") if part not in ("", "-", "-1"))
+
+
+class PairRelation(NamedTuple):
+    """A gold relation between the two mentions of a pair."""
+
+    type: str  # empty if the file gives none
+    source: int | None  # the index of the mention that it starts from; None if it is undirected
 
 
 class Pair(NamedTuple):
     id: str
-    e1: int  # places in the sentence's list of mentions
+    e1: int  # indices into the sentence's list of mentions
     e2: int
-    label: bool | None
+    label: bool | None  # None in an unlabelled corpus
+    relations: tuple[PairRelation, ...] = ()  # one for each type and direction, if it is positive
+
+
+class GoldRelation(NamedTuple):
+    """A gold relation as its document lists it. The ends are mention ids or concept ids."""
+
+    source: str
+    target: str
+    type: str
+    directed: bool
 
 
 class Token(NamedTuple):
@@ -49,8 +73,21 @@ class Sentence(NamedTuple):
     offset: int  # where the file's own offsets put the start of the text
     mentions: list[Mention]
     pairs: list[Pair]
-    place: str  # file and line, for messages
+    location: str  # file and line, for messages
     analysis: Analysis | None = None
+    section: str = ""  # such as "title" or "abstract"
+
+
+class Candidates(NamedTuple):
+    """One document, split into sentences and paired. Only sentences with a pair are kept."""
+
+    id: str
+    group: str  # what a fold must not split, as the file says
+    digest: str  # of the whole text, apart from case, spacing and punctuation
+    sentences: list[Sentence]
+    missed: tuple[GoldRelation, ...] = ()  # relations between mentions that form no pair
+    # All of its relations between concepts, or None if its corpus does not label concepts.
+    concept_relations: tuple[GoldRelation, ...] | None = None
 
 
 @dataclass(frozen=True)

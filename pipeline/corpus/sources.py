@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline.checksums import digest_of
 from pipeline.corpus.download import PUBLISHED, fetch
 from pipeline.errors import InputError
+from pipeline.runtime.checksums import digest_of
 
 CORPORA = Path("corpora")
 SAMPLE = Path(__file__).with_name("sample.xml")

@@ -6,14 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.arrays import Floats, Ints
-from pipeline.jit import compiled
-from pipeline.kernels.feature_map import Extractor, FeatureMap
-from pipeline.kernels.features import Features
-from pipeline.kernels.graphs import Graph, graph_of, sentence_graph, shortest_paths, token_labels
+from pipeline.kernels.engines.feature_map import Extractor, FeatureMap
+from pipeline.kernels.engines.features import Features
 from pipeline.kernels.kernel import PairError
-from pipeline.kernels.symbols import NO_ROLE, OTHER
+from pipeline.kernels.structure.graphs import (
+    Graph,
+    graph_of,
+    sentence_graph,
+    shortest_paths,
+    token_labels,
+)
+from pipeline.kernels.structure.symbols import NO_ROLE, OTHER
 from pipeline.limits import APG_TOKENS
 from pipeline.parsing.parses import Columns, Parses
+from pipeline.runtime.jit import compiled
 
 STRONG, WEAK = 0.9, 0.3
 ZONES = ("", "path:", "before:", "between:", "after:")

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from pipeline.kernels.feature_map import Extractor, FeatureMap
-from pipeline.kernels.path_labels import path_extractor
+from pipeline.kernels.engines.feature_map import Extractor, FeatureMap
+from pipeline.kernels.engines.path_labels import path_extractor
 from pipeline.parsing.parses import Parses
 
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from pipeline.arrays import Floats, Hashes, Ints
-from pipeline.kernels.features import look_up, number_keys
+from pipeline.kernels.engines.features import look_up, number_keys
+from pipeline.kernels.engines.path_labels import path_extractor
 from pipeline.kernels.kernel import Fill, Kernel
-from pipeline.kernels.path_labels import path_extractor
-from pipeline.kernels.symbols import string_hashes, symbol_hashes, symbol_name
+from pipeline.kernels.structure.symbols import string_hashes, symbol_hashes, symbol_name
 from pipeline.parsing.parses import Parses
 from pipeline.specs import bounded
 

@@ -11,11 +11,11 @@ import xxhash
 from pipeline.arrays import Floats
 from pipeline.corpus.records import Span
 from pipeline.errors import InputError
-from pipeline.kernels import transformer
-from pipeline.kernels.graphs import graph_of, path_tokens
+from pipeline.kernels.engines import transformer
 from pipeline.kernels.kernel import Fill, Kernel, batches
+from pipeline.kernels.structure.graphs import graph_of, path_tokens
 from pipeline.parsing.parses import Parse, Parses
-from pipeline.progress import track
+from pipeline.runtime.progress import track
 from pipeline.specs import bounded
 
 STAND_IN = "protein"

@@ -8,10 +8,17 @@ import numpy as np
 
 from pipeline.arrays import Floats, Hashes, Ints
 from pipeline.errors import InputError
-from pipeline.jit import compiled
-from pipeline.kernels.feature_map import Extractor, FeatureMap
-from pipeline.kernels.features import Features, feature_keys, merge_repeats, new_lists, packed
-from pipeline.kernels.graphs import (
+from pipeline.kernels.engines.feature_map import Extractor, FeatureMap
+from pipeline.kernels.engines.features import (
+    Features,
+    feature_keys,
+    merge_repeats,
+    new_lists,
+    packed,
+)
+from pipeline.kernels.engines.walk_scores import Scoring, WalkScorer, WalkSets
+from pipeline.kernels.kernel import Fill
+from pipeline.kernels.structure.graphs import (
     Graph,
     graph_of,
     sentence_graph,
@@ -19,12 +26,11 @@ from pipeline.kernels.graphs import (
     spread,
     token_labels,
 )
-from pipeline.kernels.kernel import Fill
-from pipeline.kernels.paths import emit_paths, within_limit
-from pipeline.kernels.symbols import string_hashes, symbol_name
-from pipeline.kernels.walk_scores import Scoring, WalkScorer, WalkSets
-from pipeline.parallel import on_threads
+from pipeline.kernels.structure.paths import emit_paths, within_limit
+from pipeline.kernels.structure.symbols import string_hashes, symbol_name
 from pipeline.parsing.parses import Columns, Parses
+from pipeline.runtime.executor import on_threads
+from pipeline.runtime.jit import compiled
 from pipeline.specs import bounded
 
 KINDS = "led"  # of places: a word, a role, a dependency

@@ -8,7 +8,7 @@ import numpy as np
 
 from pipeline.arrays import Floats, Ints
 from pipeline.errors import InputError
-from pipeline.parallel import on_threads
+from pipeline.runtime.executor import on_threads
 from pipeline.specs import Spec
 
 # Given the number of a row, fills an array with the matrix from that row on.

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from pipeline.arrays import Floats
-from pipeline.corpus.table import Table
 from pipeline.errors import InputError
-from pipeline.kernels.features import reciprocal
+from pipeline.kernels.engines.features import reciprocal
 from pipeline.kernels.kernel import Fill, Kernel
 from pipeline.specs import bounded
+from pipeline.tables.table import Table
 
 
 def squared_lengths(values: Floats) -> Floats:

@@ -7,12 +7,19 @@ from typing import Literal
 import numpy as np
 
 from pipeline.arrays import Bools, Ints
-from pipeline.jit import compiled
-from pipeline.kernels.feature_map import Extractor, FeatureMap
-from pipeline.kernels.features import Emitted, Features, new_lists, packed
-from pipeline.kernels.symbols import CANDIDATE, FIRST_SHAPE, NO_ROLE, OTHER, opens_mention, roles_of
+from pipeline.kernels.engines.feature_map import Extractor, FeatureMap
+from pipeline.kernels.engines.features import Emitted, Features, new_lists, packed
+from pipeline.kernels.structure.symbols import (
+    CANDIDATE,
+    FIRST_SHAPE,
+    NO_ROLE,
+    OTHER,
+    opens_mention,
+    roles_of,
+)
 from pipeline.limits import SENTENCE_TOKENS
 from pipeline.parsing.parses import Columns, Parses
+from pipeline.runtime.jit import compiled
 from pipeline.specs import bounded
 
 CONTEXTS = ("fore-between", "between", "between-after", "first", "second")

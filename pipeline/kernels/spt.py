@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipeline.arrays import Hashes, Ints
-from pipeline.jit import compiled
-from pipeline.kernels.feature_map import Extractor, FeatureMap
-from pipeline.kernels.features import Features, new_lists, packed
-from pipeline.kernels.graphs import Graph
-from pipeline.kernels.paths import emit_paths, within_limit
-from pipeline.kernels.symbols import string_hashes, symbol_hashes
-from pipeline.kernels.trees import tree_of
+from pipeline.kernels.engines.feature_map import Extractor, FeatureMap
+from pipeline.kernels.engines.features import Features, new_lists, packed
+from pipeline.kernels.structure.graphs import Graph
+from pipeline.kernels.structure.paths import emit_paths, within_limit
+from pipeline.kernels.structure.symbols import string_hashes, symbol_hashes
+from pipeline.kernels.structure.trees import tree_of
 from pipeline.parsing.parses import Columns, Parses
+from pipeline.runtime.jit import compiled
 from pipeline.specs import bounded
 
 

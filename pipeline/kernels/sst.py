@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pipeline.kernels.convolution import Convolution
+from pipeline.kernels.engines.convolution import Convolution
 
 
 @dataclass(frozen=True, kw_only=True)

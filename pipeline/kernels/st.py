@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipeline.arrays import Ints
-from pipeline.jit import compiled
-from pipeline.kernels.feature_map import Extractor, FeatureMap
-from pipeline.kernels.features import Features, new_lists, packed
-from pipeline.kernels.symbols import CLOSE, OPEN
-from pipeline.kernels.trees import tree_of
+from pipeline.kernels.engines.feature_map import Extractor, FeatureMap
+from pipeline.kernels.engines.features import Features, new_lists, packed
+from pipeline.kernels.structure.symbols import CLOSE, OPEN
+from pipeline.kernels.structure.trees import tree_of
 from pipeline.parsing.parses import Columns, Parses
+from pipeline.runtime.jit import compiled
 from pipeline.specs import bounded
 
 

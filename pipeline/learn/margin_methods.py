@@ -14,8 +14,8 @@ from pipeline.errors import InputError
 from pipeline.learn.folds import random_folds
 from pipeline.learn.method import Fit, Method
 from pipeline.learn.metrics import best_threshold, precision_recall_f1
-from pipeline.learn.mkl import aligned_weights, learn_weights
-from pipeline.learn.smo import Svm
+from pipeline.learn.svm.mkl import aligned_weights, learn_weights
+from pipeline.learn.svm.smo import Svm
 from pipeline.specs import bounded
 
 GRID = (0.01, 0.1, 1.0, 10.0, 100.0)

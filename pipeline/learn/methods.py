@@ -1,6 +1,6 @@
 """The values of `--method`."""
 
-from pipeline.learn.bayes.posterior import Bayes
+from pipeline.learn.bayes.method import Bayes
 from pipeline.learn.margin_methods import AlignmentBased, BlockNorm, RuleBased, SingleKernel
 from pipeline.learn.method import Method
 from pipeline.specs import read_spec

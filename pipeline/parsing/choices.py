@@ -1,12 +1,12 @@
 """The values of `--parser`."""
 
 from pipeline.errors import InputError
-from pipeline.extras import require, torch_device
 from pipeline.parsing.builtin import BuiltinParser
 from pipeline.parsing.corpus_parser import CorpusParser
 from pipeline.parsing.parser import Parser
 from pipeline.parsing.spacy_parser import SpacyParser
 from pipeline.parsing.stanza_parser import StanzaParser
+from pipeline.runtime.extras import require, torch_device
 
 
 def read_parser(spec: str, device: str | None = None) -> Parser:

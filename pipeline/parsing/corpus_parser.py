@@ -41,7 +41,7 @@ class CorpusParser(Parser):
             try:
                 parses.append(adopt(sentence))
             except (Unusable, RecursionError) as error:
-                faults.add(sentence.place, f"sentence {sentence.id!r} {error}", REMEDY)
+                faults.add(sentence.location, f"sentence {sentence.id!r} {error}", REMEDY)
         faults.raise_any()
         return Parses.pack(parses)
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pipeline.checksums import folder_digest
 from pipeline.errors import InputError
 from pipeline.parsing.builtin import BuiltinParser
 from pipeline.parsing.parser import ModelParser
 from pipeline.parsing.syntax import Syntax
+from pipeline.runtime.checksums import folder_digest
 
 
 @functools.lru_cache(1)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pipeline.checksums import digest_of
 from pipeline.errors import InputError
-from pipeline.extras import require
 from pipeline.parsing.parser import ModelParser
 from pipeline.parsing.syntax import Phrase, Syntax
+from pipeline.runtime.checksums import digest_of
+from pipeline.runtime.extras import require
 
 
 @functools.lru_cache(1)

@@ -131,6 +131,6 @@ def tokenize(sentence: Sentence) -> tuple[list[Span], list[list[int]]]:
 def check_token_count(count: int, sentence: Sentence) -> None:
     if count > limits.SENTENCE_TOKENS:
         raise InputError(
-            f"{sentence.place}: sentence {sentence.id!r} is past the limit of "
+            f"{sentence.location}: sentence {sentence.id!r} is past the limit of "
             f"{limits.SENTENCE_TOKENS:,} tokens. Split the sentence or remove it."
         )

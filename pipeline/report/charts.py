@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from pipeline.arrays import Floats, Ints
-from pipeline.learn.experiment import Problem, Result
+from pipeline.evaluation.experiment import Problem, Result
 from pipeline.learn.metrics import calibration_bins
 
 SPECTRUM_ROWS = 1500

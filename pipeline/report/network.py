@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from pipeline.outputs import printable
+from pipeline.runtime.outputs import printable
 
 LISTED_DOCUMENTS = 20
 

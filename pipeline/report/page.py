@@ -7,7 +7,7 @@ import jinja2
 import numpy as np
 
 from pipeline.cache.rows import Rows
-from pipeline.learn.experiment import Problem, Result
+from pipeline.evaluation.experiment import Problem, Result
 from pipeline.report.charts import Chart, charts
 from pipeline.report.pair import COLOURS, Piece, marked_pieces
 from pipeline.report.tables import Table, tables

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pipeline.learn.experiment import Result
+from pipeline.evaluation.experiment import Result
 from pipeline.learn.metrics import Interval
 
 

@@ -10,11 +10,11 @@ from rich.table import Table as RichTable
 from rich.text import Text
 from rich.tree import Tree
 
-from pipeline.outputs import printable
 from pipeline.report.pair import COLOURS, PATH_COLOUR, PairView
+from pipeline.runtime.outputs import printable
 
 if TYPE_CHECKING:
-    from pipeline.learn.experiment import Result
+    from pipeline.evaluation.experiment import Result
 
 SHOWN_FEATURES = 25
 MARKS = {"FIRST": "[1 {}]", "SECOND": "[2 {}]", "BOTH": "[1,2 {}]", "": "{}"}

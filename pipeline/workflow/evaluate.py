@@ -10,17 +10,18 @@ import numpy as np
 
 from pipeline.cache.rows import Rows, write_tsv
 from pipeline.cache.store import safe_name
+from pipeline.data.datasets import Dataset, load, load_all
+from pipeline.data.fold_files import folds_for, write_folds
+from pipeline.data.grams import check_fit, read_kernels
 from pipeline.errors import InputError
+from pipeline.evaluation.experiment import Problem, Result, run_experiment
+from pipeline.evaluation.presets import REPORT, TABLES, choose
+from pipeline.evaluation.problems import cached_problem, own_problem, own_rows, shared_rows
 from pipeline.kernels.kernel import Kernel
-from pipeline.learn.experiment import Problem, Result, run_experiment
 from pipeline.learn.folds import check_classes
 from pipeline.learn.methods import read_method
-from pipeline.outputs import check_output, text_cell, whole_file
-from pipeline.workflow.datasets import Dataset, Folder, listed, load, load_all
-from pipeline.workflow.fold_files import folds_for, write_folds
-from pipeline.workflow.gram import check_fit, read_kernels
-from pipeline.workflow.presets import REPORT, TABLES, choose
-from pipeline.workflow.problems import cached_problem, own_problem, own_rows, shared_rows
+from pipeline.runtime.arguments import Folder, listed
+from pipeline.runtime.outputs import check_output, text_cell, whole_file
 
 
 class Trial(NamedTuple):

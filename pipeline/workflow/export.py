@@ -12,14 +12,15 @@ import numpy as np
 from pipeline.arrays import Floats, Ints
 from pipeline.cache.matrices import check_space
 from pipeline.cache.rows import ROWS, write_tsv
+from pipeline.data.datasets import Dataset, load
+from pipeline.data.fold_files import folds_for, write_folds
+from pipeline.data.grams import check_dtype, check_fit, gram_of, read_kernels
 from pipeline.errors import InputError
-from pipeline.kernels.feature_map import FeatureMap
+from pipeline.kernels.engines.feature_map import FeatureMap
 from pipeline.kernels.kernel import Kernel
-from pipeline.outputs import check_output, text_cell, whole_file
-from pipeline.progress import track
-from pipeline.workflow.datasets import Dataset, Folder, load
-from pipeline.workflow.fold_files import folds_for, write_folds
-from pipeline.workflow.gram import check_dtype, check_fit, gram_of, read_kernels
+from pipeline.runtime.arguments import Folder
+from pipeline.runtime.outputs import check_output, text_cell, whole_file
+from pipeline.runtime.progress import track
 
 FORMATS = ("libsvm", "mat", "npz", "features", "conllu", "penn")
 MAT_BYTES = 2**31 - 1024  # of one variable, less its header

@@ -10,8 +10,8 @@ from pipeline.cache.entry import DamagedEntry, Entry
 from pipeline.cache.store import CURRENT, Cache
 from pipeline.errors import InputError
 from pipeline.kernels import KERNELS, read_kernel
-from pipeline.progress import track
-from pipeline.workflow.datasets import Folder, listed
+from pipeline.runtime.arguments import Folder, listed
+from pipeline.runtime.progress import track
 
 State = Literal["ok", "stale", "damaged", "unfinished"]
 

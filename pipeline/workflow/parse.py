@@ -13,18 +13,18 @@ from pipeline.cache.drafts import RESUME
 from pipeline.cache.entry import Entry, key_of
 from pipeline.cache.rows import HEADER, ROWS, write_tsv
 from pipeline.cache.store import Cache, Draft, check_name, safe_name
-from pipeline.cluster import in_cluster, on_cluster
 from pipeline.corpus.reader import read_corpus
 from pipeline.corpus.reading import Reading
 from pipeline.corpus.records import Options, Sentence
 from pipeline.corpus.sources import Source, find_sources
+from pipeline.data.datasets import PARSES, SENTENCES
 from pipeline.errors import InputError, warn
-from pipeline.parallel import on_processes
 from pipeline.parsing.choices import read_parser
 from pipeline.parsing.parser import Parser
 from pipeline.parsing.parses import Parses
-from pipeline.progress import track
-from pipeline.workflow.datasets import PARSES, SENTENCES, Folder, listed
+from pipeline.runtime.arguments import Folder, listed
+from pipeline.runtime.executor import in_cluster, on_cluster, on_processes
+from pipeline.runtime.progress import track
 
 CHUNK_CHARACTERS = 120_000  # fixed, so that the result does not depend on the number of cores
 

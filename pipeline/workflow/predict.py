@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pipeline.cache.rows import write_tsv
-from pipeline.checksums import digest_of
 from pipeline.corpus.reader import read_corpus
 from pipeline.corpus.reading import Reading
 from pipeline.corpus.records import Pair, Sentence
@@ -17,15 +16,16 @@ from pipeline.corpus.sources import Source, locate
 from pipeline.errors import InputError
 from pipeline.kernels.encoder import Encoder
 from pipeline.kernels.kernel import PairError
-from pipeline.outputs import check_output, text_cell, whole_file
+from pipeline.model.file import Model
 from pipeline.parsing.builtin import BuiltinParser
 from pipeline.parsing.choices import read_parser
 from pipeline.parsing.parser import Parser
 from pipeline.parsing.spacy_parser import SpacyParser
-from pipeline.progress import track
 from pipeline.report.network import Network
-from pipeline.workflow.datasets import listed
-from pipeline.workflow.model import Model
+from pipeline.runtime.arguments import listed
+from pipeline.runtime.checksums import digest_of
+from pipeline.runtime.outputs import check_output, text_cell, whole_file
+from pipeline.runtime.progress import track
 from pipeline.workflow.parse import chunks_of, reading_options, spread
 
 VERDICT = ("score", "probability", "decision")
@@ -105,7 +105,7 @@ def score_chunk(file: ModelFile, sentences: list[Sentence]) -> list[Scored]:
         verdicts = zip(*model.score(parser.parse(sentences)), strict=True)
     except PairError as error:
         sentence, pair = pairs[error.pair]
-        raise InputError(f"{sentence.place}: pair {pair.id!r} {error.message}") from None
+        raise InputError(f"{sentence.location}: pair {pair.id!r} {error.message}") from None
     return [scored(*pair, *verdict) for pair, verdict in zip(pairs, verdicts, strict=True)]
 
 
@@ -168,7 +168,7 @@ def predict(
 def table_lines(
     model: Model, paths: Sequence[Path], decimal: str | None
 ) -> Iterator[tuple[Any, ...]]:
-    from pipeline.corpus.table_files import Layout, read_table
+    from pipeline.tables.reading import Layout, read_table
 
     layout = Layout(**model.facts["options"] | {"decimal": decimal})
     for path in paths:

@@ -5,15 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
+from pipeline.data.datasets import load
+from pipeline.data.filling import naming_the_pair
+from pipeline.data.grams import check_fit, read_kernels
+from pipeline.evaluation.presets import REPORT
 from pipeline.kernels import read_kernel
-from pipeline.kernels.graphs import graph_of, path_tokens
-from pipeline.kernels.symbols import CONSTANTS, roles_of
-from pipeline.outputs import check_output, whole_file
+from pipeline.kernels.structure.graphs import graph_of, path_tokens
+from pipeline.kernels.structure.symbols import CONSTANTS, roles_of
 from pipeline.report.pair import PairView, marked_pieces
-from pipeline.workflow.datasets import Folder, listed, load
-from pipeline.workflow.filling import naming_the_pair
-from pipeline.workflow.gram import check_fit, read_kernels
-from pipeline.workflow.presets import REPORT
+from pipeline.runtime.arguments import Folder, listed
+from pipeline.runtime.outputs import check_output, whole_file
 
 
 def show(

@@ -7,10 +7,11 @@ from pathlib import Path
 from pipeline.cache.entry import key_of
 from pipeline.cache.rows import HEADER, ROWS, sign_of, write_tsv
 from pipeline.cache.store import Cache, Draft, check_name, safe_name
-from pipeline.checksums import digest_of
-from pipeline.corpus.table_files import Layout, read_table
+from pipeline.data.datasets import TABLE
 from pipeline.errors import InputError, warn
-from pipeline.workflow.datasets import TABLE, Folder
+from pipeline.runtime.arguments import Folder
+from pipeline.runtime.checksums import digest_of
+from pipeline.tables.reading import Layout, read_table
 from pipeline.workflow.parse import Parsed, summary
 
 REVISION = 1

@@ -10,18 +10,19 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
+from pipeline.data.datasets import Dataset, load_all
+from pipeline.data.encodings import with_constants
+from pipeline.data.grams import check_fit, read_kernels
 from pipeline.errors import InputError
+from pipeline.evaluation.presets import PRESETS, TABLES, choose
+from pipeline.evaluation.problems import cached_problem
 from pipeline.learn import matrices
 from pipeline.learn.folds import check_classes
 from pipeline.learn.methods import read_method
-from pipeline.outputs import check_output, whole_file
+from pipeline.model.distilling import distil
 from pipeline.parsing.builtin import BuiltinParser
-from pipeline.workflow.datasets import Dataset, Folder, load_all
-from pipeline.workflow.distilling import distil
-from pipeline.workflow.encodings import with_constants
-from pipeline.workflow.gram import check_fit, read_kernels
-from pipeline.workflow.presets import PRESETS, TABLES, choose
-from pipeline.workflow.problems import cached_problem
+from pipeline.runtime.arguments import Folder
+from pipeline.runtime.outputs import check_output, whole_file
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.svm import SVC
 
 from pipeline.arrays import Floats, Ints
-from pipeline.jit import compiled
-from pipeline.learn.smo import TOLERANCE, Svm
+from pipeline.learn.svm.smo import TOLERANCE, Svm
+from pipeline.runtime.jit import compiled
 
 FLOOR = """
 import sys, numba, numpy

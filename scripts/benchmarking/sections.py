@@ -27,14 +27,14 @@ from pipeline.corpus.download import PUBLISHED, fetch
 from pipeline.corpus.reader import read_corpus
 from pipeline.corpus.reading import Reading
 from pipeline.corpus.records import Options
+from pipeline.data.datasets import Dataset
 from pipeline.kernels import Kernel, read_kernel
-from pipeline.kernels.features import number_keys
+from pipeline.kernels.engines.features import number_keys
 from pipeline.learn import BayesianKernelClassifier
-from pipeline.parallel import on_threads
 from pipeline.parsing.builtin import BuiltinParser, spacy_pipeline
 from pipeline.parsing.parser import stem
 from pipeline.parsing.tokens import split_word
-from pipeline.workflow.datasets import Dataset
+from pipeline.runtime.executor import on_threads
 from pipeline.workflow.parse import chunks_of
 
 CORE = ("sl", "st", "kbsps")

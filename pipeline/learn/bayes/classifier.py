@@ -11,10 +11,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
 from pipeline.arrays import Floats
-from pipeline.learn.bayes.posterior import Bayes, Diagnostics, diagnose
+from pipeline.learn.bayes.links import probabilities
+from pipeline.learn.bayes.method import Bayes
+from pipeline.learn.bayes.posterior import Diagnostics, diagnose
 from pipeline.learn.classifier import signed_labels
 from pipeline.learn.raw_features import KernelInputs, typical_distance
-from pipeline.links import probabilities
 from pipeline.specs import read_spec
 
 WIDTHS = np.linspace(0.2, 4, 20)  # theta's grid, in median squared distances

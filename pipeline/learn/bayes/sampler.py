@@ -17,7 +17,7 @@ from scipy.special import erfcx
 
 from pipeline.arrays import Bools, Floats, Ints
 from pipeline.learn.bayes.design import Design, Factor, factorise
-from pipeline.links import log_likelihood
+from pipeline.learn.bayes.links import log_likelihood
 
 TARGET_ACCEPTANCE = 0.35
 REFLECTION = -0.98  # how much of its last deviation an overrelaxed draw keeps

@@ -6,7 +6,7 @@ Place 0 is the root symbol; words have places 1 to n.
 import numpy as np
 
 from pipeline.arrays import Floats, Ints
-from pipeline.jit import compiled
+from pipeline.runtime.jit import compiled
 
 
 @compiled

@@ -11,7 +11,7 @@ import numpy as np
 from thinc.api import Model
 
 from pipeline.arrays import Floats, Ints
-from pipeline.jit import compiled
+from pipeline.runtime.jit import compiled
 
 Layer: TypeAlias = Model
 Pass = tuple[Floats, Callable[[Floats], Any]]

@@ -1,0 +1,1 @@
+"""Data sets in the cache, with their labels, folds and Gram matrices."""

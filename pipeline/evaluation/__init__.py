@@ -1,0 +1,1 @@
+"""The protocol by which systems are trained, measured and compared."""

@@ -1,0 +1,1 @@
+"""Trees, graphs and paths, as the kernels see them."""

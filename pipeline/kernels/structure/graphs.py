@@ -1,0 +1,112 @@
+"""The dependency graph as the graph kernels see it: anchors, distances and shortest paths."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.arrays import Ints
+from pipeline.kernels.structure.symbols import AGAINST, ALONG, roles_of
+from pipeline.parsing.parses import Columns
+from pipeline.runtime.jit import compiled
+
+FAR = 1 << 20  # the distance to a token that cannot be reached
+
+
+class Graph(NamedTuple):
+    """Each edge from both of its ends. Token t has steps from `starts[t]` to `starts[t + 1]`."""
+
+    starts: Ints
+    target: Ints  # counted within the sentence
+    label: Ints  # marked ALONG from the governor, AGAINST from the dependent
+
+
+def graph_of(c: Columns) -> Graph:
+    """The graphs of all sentences, without self loops."""
+    origins = np.repeat(c.token_starts[:-1], np.diff(c.edge_starts))
+    real = np.tile(c.governor != c.dependent, 2)
+    source = np.concatenate((origins + c.governor, origins + c.dependent))[real]
+    target = np.concatenate((c.dependent, c.governor))[real]
+    label = np.concatenate((c.edge_label + ALONG, c.edge_label + AGAINST))[real]
+    order = np.argsort(source, kind="stable")
+    starts = np.bincount(source + 1, minlength=len(c.word) + 1).cumsum()
+    return Graph(starts, target[order], label[order])
+
+
+@compiled
+def sentence_graph(c: Columns, graph: Graph, pair: int) -> Graph:
+    sentence = c.pair_sentence[pair]
+    starts = graph.starts[c.token_starts[sentence] : c.token_starts[sentence + 1] + 1]
+    return Graph(starts, graph.target, graph.label)
+
+
+@compiled
+def token_labels(c: Columns, pair: int, words: Ints) -> Ints:
+    """Each token's role or, without one, its entry in a column such as the stems."""
+    roles, origin = roles_of(c, pair), c.token_starts[c.pair_sentence[pair]]
+    labels = np.empty(len(roles), np.int64)
+    for token, role in enumerate(roles):
+        labels[token] = role or words[origin + token]
+    return labels
+
+
+@compiled
+def anchor_of(c: Columns, graph: Graph, mention: int) -> int:
+    """The last token with an edge and no governor in the mention; failing that, the last."""
+    members = c.member[c.member_starts[mention] : c.member_starts[mention + 1]]
+    for place in range(len(members) - 1, -1, -1):
+        token = members[place]
+        free = graph.starts[token] < graph.starts[token + 1]
+        for step in range(graph.starts[token], graph.starts[token + 1]):
+            for member in members:
+                free &= graph.label[step] < AGAINST or graph.target[step] != member
+        if free:
+            return int(token)
+    return int(members[-1])
+
+
+@compiled
+def spread(graph: Graph, distances: Ints) -> Ints:
+    """Breadth-first search from the tokens at distance 0, in place. The rest must be FAR."""
+    queue, count = np.empty(len(distances), np.int32), 0
+    for token in range(len(distances)):
+        queue[count] = token
+        count += distances[token] == 0
+    done = 0
+    while done < count:
+        token = queue[done]
+        done += 1
+        for step in range(graph.starts[token], graph.starts[token + 1]):
+            if distances[graph.target[step]] == FAR:
+                distances[graph.target[step]] = distances[token] + 1
+                queue[count] = graph.target[step]
+                count += 1
+    return distances
+
+
+@compiled
+def distances_from(graph: Graph, token: int) -> Ints:
+    distances = np.full(len(graph.starts) - 1, FAR, np.int32)
+    distances[token] = 0
+    return spread(graph, distances)
+
+
+@compiled
+def shortest_paths(c: Columns, graph: Graph, pair: int) -> tuple[Ints, Ints]:
+    """Each token's distance from the first anchor, and 0 if it is on a shortest path, else FAR.
+
+    `graph` is that of the pair's sentence. Disconnected anchors have no path.
+    """
+    second = anchor_of(c, graph, c.pair_second[pair])
+    ahead = distances_from(graph, anchor_of(c, graph, c.pair_first[pair]))
+    off_path = distances_from(graph, second)
+    length = ahead[second]
+    for token in range(len(ahead)):
+        off_path[token] = 0 if ahead[token] + off_path[token] == length < FAR else FAR
+    return ahead, off_path
+
+
+def path_tokens(c: Columns, graphs: Graph, pair: int) -> dict[int, int]:
+    """The tokens on the pair's shortest paths, with their distances from the first anchor."""
+    ahead, off_path = shortest_paths(c, sentence_graph(c, graphs, pair), pair)
+    tokens = np.flatnonzero(off_path == 0).tolist()
+    return {token: int(ahead[token]) for token in sorted(tokens, key=lambda t: ahead[t])}

@@ -1,0 +1,1 @@
+"""Support vector machines (SVM) and multiple kernel learning (MKL)."""

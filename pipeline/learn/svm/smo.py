@@ -1,0 +1,187 @@
+"""The package's SVM solver: SMO with second-order working sets (Fan, Chen and Lin 2005).
+
+With β = yα it maximises yᵀβ − ½ βᵀKβ, subject to Σβ = 0 and 0 ≤ y_i β_i ≤ C_i, where K is a
+weighted sum of a stack of matrices.
+
+A stack has the shape (kernels, rows, columns), and its first columns are its rows. A label of 0
+holds a column out. So a fold needs no copy of a matrix, and held-out scores come for free.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.arrays import Floats, Ints
+from pipeline.runtime.jit import compiled
+
+TOLERANCE = 1e-3  # on the largest violation of optimality, as in LIBSVM
+CACHE_VALUES = 2**25
+MIN_CURVATURE = 1e-12
+PLACE = (1 << 24) - 1
+MAGNITUDE = (1 << 63) - 1
+
+
+@compiled
+def ranked(value: float, place: int) -> int:
+    """An integer that sorts as `value` does and ends in `place`. A maximum of these vectorises."""
+    bits = np.float64(value).view(np.int64)
+    return (bits ^ (bits >> 63 & MAGNITUDE)) & ~PLACE | place  # type: ignore[return-value]
+
+
+class RowCache(NamedTuple):
+    """Rows of the weighted sum, cut down to the training set. The oldest gives way."""
+
+    training: Ints
+    rows: Floats
+    owners: Ints  # of each slot, or -1; the last entry is the next slot to fill
+    slots: Ints  # of each training row; good only while that slot's owner agrees
+
+
+@compiled
+def load_row(stack: Floats, weights: Floats, cache: RowCache, row: int, keep: int) -> None:
+    """Fill a slot other than `keep`."""
+    training, rows, owners, slots = cache
+    slot = (owners[-1] + 1 + ((owners[-1] + 1) % len(rows) == keep)) % len(rows)
+    owners[-1], owners[slot], slots[row] = slot, row, slot
+    mixed = np.zeros(stack.shape[1], stack.dtype)  # whole rows stream fast; picking is slow
+    for m in range(len(stack)):
+        weight, values = weights[m], stack[m, training[row]]
+        if weight:
+            for k in range(len(mixed)):
+                mixed[k] += weight * values[k]
+    for k in range(len(training)):
+        rows[slot, k] = mixed[training[k]]
+
+
+@compiled
+def optimize(
+    stack: Floats,
+    weights: Floats,
+    cache: RowCache,
+    diagonal: Floats,
+    low: Floats,
+    high: Floats,
+    beta: Floats,
+    gradient: Floats,
+    tolerance: float,
+    steps: int,
+) -> bool:
+    """Improve `beta`, given `gradient` = y − Kβ, on the training rows. Returns if it converged."""
+    n, (_, rows, owners, slots) = len(beta), cache
+    cannot_rise, cannot_fall = np.empty(n, np.float32), np.empty(n, np.float32)  # 0 or infinity
+    for k in range(n):
+        cannot_rise[k] = 0 if beta[k] < high[k] else np.inf
+        cannot_fall[k] = 0 if beta[k] > low[k] else np.inf
+    a, b, step = 0, 0, 0.0  # the last step, and the slots of its two rows
+    for _ in range(steps):
+        best = -MAGNITUDE
+        for k in range(n):
+            gradient[k] -= step * (np.float64(rows[a, k]) - rows[b, k])
+            best = max(best, ranked(gradient[k] - cannot_rise[k], k))
+        i = best & PLACE
+        if owners[slots[i]] != i:
+            load_row(stack, weights, cache, i, -1)
+        a, top, own, best, violations = slots[i], gradient[i], diagonal[i], 0, 0
+        for k in range(n):
+            gap = max(top - gradient[k] - cannot_fall[k], 0.0)
+            curvature = max(own + diagonal[k] - 2 * rows[a, k], MIN_CURVATURE)
+            best = max(best, ranked(gap * gap / curvature, k))
+            violations += gap >= tolerance
+        if violations == 0:
+            return True
+        j = best & PLACE
+        if owners[slots[j]] != j:
+            load_row(stack, weights, cache, j, a)
+        b, rise, fall = slots[j], high[i] - beta[i], beta[j] - low[j]
+        curvature = max(own + diagonal[j] - 2 * rows[a, j], MIN_CURVATURE)
+        step = min((top - gradient[j]) / curvature, rise, fall)
+        beta[i] = high[i] if step == rise else beta[i] + step
+        beta[j] = low[j] if step == fall else beta[j] - step
+        for k in (i, j):
+            cannot_rise[k] = 0 if beta[k] < high[k] else np.inf
+            cannot_fall[k] = 0 if beta[k] > low[k] else np.inf
+    return False
+
+
+@compiled
+def outputs_of(stack: Floats, beta: Floats) -> Floats:
+    """K_m β for each kernel m, summed in double precision. Four rows at once stream faster."""
+    outputs, rows = np.zeros((len(stack), stack.shape[2])), np.flatnonzero(beta)
+    for m in range(len(stack)):
+        for n in range(0, len(rows) - 3, 4):
+            a, b, c, d = rows[n], rows[n + 1], rows[n + 2], rows[n + 3]
+            u, v, w, x, K = beta[a], beta[b], beta[c], beta[d], stack[m]
+            for k in range(K.shape[1]):
+                outputs[m, k] += u * K[a, k] + v * K[b, k] + w * K[c, k] + x * K[d, k]
+        for a in rows[len(rows) // 4 * 4 :]:
+            for k in range(stack.shape[2]):
+                outputs[m, k] += beta[a] * stack[m, a, k]
+    return outputs
+
+
+class Svm:
+    """One training set. Each `solve` starts from the last solution."""
+
+    def __init__(self, stack: Floats, labels: Floats, j: float, max_steps: int) -> None:
+        self.stack, self.labels = stack, labels.astype(float)
+        self.costs = np.where(labels > 0, float(j), labels < 0)  # C_i / C
+        self.max_steps = max_steps
+        self.weights, self.C, self.converged = np.zeros(len(stack)), 0.0, True
+        self.beta, self.outputs = np.zeros(len(labels)), np.zeros((len(stack), len(labels)))
+        training = np.flatnonzero(labels).astype(np.uint32)
+        n = len(training)
+        rows = np.zeros((max(2, min(n, CACHE_VALUES // n)), n), stack.dtype)
+        self.cache = RowCache(training, rows, np.full(len(rows) + 1, -1), np.zeros(n, np.int64))
+
+    @property
+    def gradient(self) -> Floats:
+        return self.labels - self.weights @ self.outputs
+
+    def move_to(self, beta: Floats) -> None:
+        """Keeps `outputs` = K_m β, reading only the rows that changed."""
+        self.outputs += outputs_of(self.stack, beta - self.beta)
+        self.beta = beta
+
+    def solve(self, weights: Floats, C: float, tolerance: float = TOLERANCE) -> None:
+        if not np.array_equal(weights, self.weights):
+            self.weights, self.cache.owners[:] = weights, -1
+        if C != self.C and self.beta.any():
+            self.rescale(C / self.C)
+        self.C, training = C, self.cache.training
+        bound = (C * self.costs * self.labels)[training]
+        low, high = np.minimum(bound, 0), np.maximum(bound, 0)
+        diagonal = weights @ self.stack[:, training, training]
+        problem = self.stack, weights, self.cache, diagonal, low, high
+        own, beta = self.beta[training].clip(low, high), np.zeros(len(self.beta))
+        self.converged = optimize(*problem, own, self.gradient[training], tolerance, self.max_steps)
+        beta[training] = own
+        self.move_to(beta)
+
+    def rescale(self, ratio: float) -> None:
+        """Start from the best multiple of the last solution that the new C allows."""
+        linear, quadratic = self.labels @ self.beta, self.weights @ self.outputs @ self.beta
+        scale = ratio if linear >= ratio * quadratic else linear / quadratic
+        self.beta, self.outputs = scale * self.beta, scale * self.outputs
+
+    @property
+    def bias(self) -> float:
+        bound = self.C * self.costs * self.labels
+        rises, falls = self.beta < np.maximum(bound, 0), self.beta > np.minimum(bound, 0)
+        if (rises & falls).any():
+            return float(self.gradient[rises & falls].mean())
+        return float(self.gradient[rises].max() + self.gradient[falls].min()) / 2
+
+    @property
+    def scores(self) -> Floats:
+        """The decision value of every column."""
+        return self.weights @ self.outputs + self.bias
+
+    @property
+    def loss(self) -> float:
+        """Σ C_i ξ_i."""
+        return float(self.C * self.costs @ np.maximum(0, 1 - self.labels * self.scores))
+
+    @property
+    def objective(self) -> float:
+        """The dual objective."""
+        return float(self.beta @ (self.labels + self.gradient)) / 2

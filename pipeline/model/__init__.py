@@ -1,0 +1,1 @@
+"""A trained model: its file, and how it scores new pairs."""

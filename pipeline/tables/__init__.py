@@ -1,0 +1,1 @@
+"""Numeric tables, and reading them as people save them."""

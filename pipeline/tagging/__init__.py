@@ -1,0 +1,1 @@
+"""Gene mentions in raw text, and their NCBI Gene ids."""
