@@ -69,6 +69,9 @@ def sentences(draw):
         nodes=draw(subtrees(words, tags, 0, n)) if draw(st.integers(0, 9)) else [],
         mentions=mentions,
         pairs=[(a, b) for i, a in enumerate(order) for b in order[i + 1 :]],
+        mention_types=[draw(st.sampled_from(["", "Gene", "Chemical"])) for _ in mentions],
+        mention_names=[" ".join(words[token] for token in tokens) for tokens in mentions],
+        mention_concepts=[draw(st.sampled_from(["", "-", "7157", "7157,4193"])) for _ in mentions],
     )
 
 

@@ -1,15 +1,23 @@
-"""The values of `--parser`."""
+"""Choose a parser: by the value of `--parser`, or as a model recorded it."""
 
-from pipeline.errors import InputError
-from pipeline.parsing.builtin import BuiltinParser
+import dataclasses
+from collections.abc import Mapping
+from pathlib import Path
+
+from pipeline.arrays import Json
+from pipeline.errors import InputError, warn
+from pipeline.parsing.builtin import WEIGHTS, BuiltinParser
 from pipeline.parsing.corpus_parser import CorpusParser
 from pipeline.parsing.parser import Parser
 from pipeline.parsing.spacy_parser import SpacyParser
-from pipeline.parsing.stanza_parser import StanzaParser
+from pipeline.parsing.stanza_parser import DEFAULT_PACKAGE, StanzaParser
 from pipeline.runtime.extras import require, torch_device
+
+Signature = Mapping[str, Json]
 
 
 def read_parser(spec: str, device: str | None = None) -> Parser:
+    """Return the parser that a value of `--parser` names."""
     name, _, argument = spec.partition(":")
     if spec == "builtin":
         return BuiltinParser()
@@ -19,8 +27,65 @@ def read_parser(spec: str, device: str | None = None) -> Parser:
         return SpacyParser.named(argument)
     if name == "stanza":
         require("stanza", "stanza")
-        return StanzaParser(argument or "craft", torch_device(device, "stanza"))
+        return StanzaParser(argument or DEFAULT_PACKAGE, torch_device(device, "stanza"))
     raise InputError(
         f"There is no parser named {spec!r}. "
         "Choose from: builtin, corpus[:PARSER], spacy:MODEL, stanza[:PACKAGE]."
     )
+
+
+def builtin_part(signature: Signature) -> Signature | None:
+    """Return the part of a signature that describes the builtin parser, if that was used."""
+    part = signature.get("trees", signature)
+    return part if isinstance(part, Mapping) and part["name"] == "builtin" else None
+
+
+def weights_to_store(signature: Signature) -> bytes | None:
+    """Return the builtin parser's weights for a model file, if they made these parses."""
+    recorded = builtin_part(signature)
+    if recorded is None:
+        return None
+    parser = BuiltinParser()
+    if recorded["weights"] != parser.identity()["weights"]:
+        raise InputError(
+            "These parses were made with other weights than the builtin parser has now, so a "
+            "model could not parse new text like them. Run `parse` again."
+        )
+    return parser.read_weights()
+
+
+def parser_of_model(
+    spec: str, signature: Signature, model_file: Path | None, device: str | None = None
+) -> Parser:
+    """Return the parser that a model was trained with, with the settings that it had then.
+
+    The builtin parser's weights come from `model_file`, or from the package if that is None.
+    Other weights or another third-party model are refused. Another revision of our own code
+    gives a warning.
+    """
+    if signature["name"] == "stanza":
+        spec = f"stanza:{signature['package']}"  # whatever the default package is now
+    parser = read_parser(spec, device)
+    if builtin_part(signature):
+        builtin = BuiltinParser(model_file or WEIGHTS, in_model=model_file is not None)
+        if isinstance(parser, SpacyParser):
+            parser = dataclasses.replace(parser, trees=builtin)
+        else:
+            parser = builtin
+
+    model = model_file or "The model"
+    current = parser.signature()
+    # A file's own analyses come with the new text, and may have any name.
+    if parser.analysis is None and {**signature, "revision": current["revision"]} != current:
+        raise InputError(
+            f"{model} was trained with the parser {dict(signature)}, and the one here is "
+            f"{current}. Install that one, or parse and train again."
+        )
+    if signature["revision"] != current["revision"]:
+        warn(
+            f"{model} was trained with revision {signature['revision']} of the parsing code, and "
+            f"this is revision {current['revision']}. It scores with the weights that it was "
+            "trained with, but a few parses may differ. To bring it up to date, parse and train "
+            "again."
+        )
+    return parser

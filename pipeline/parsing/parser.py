@@ -8,7 +8,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from pipeline import limits
 from pipeline.corpus.records import Sentence
+from pipeline.errors import InputError
 from pipeline.parsing.collapse import collapse
 from pipeline.parsing.parses import Parse, Parses
 from pipeline.parsing.syntax import NO_HEAD, PLACEHOLDER, Phrase, Syntax
@@ -51,6 +53,15 @@ class Parser(ABC):
 
     def signature(self) -> dict[str, Any]:
         return {**self.identity(), "revision": REVISION}
+
+    def fault(self, sentence: Sentence) -> str | None:
+        """Say why `parse` would refuse this sentence, or return None if it would not."""
+        if len(sentence.text) > limits.SENTENCE_TOKENS:
+            try:
+                tokenize(sentence)
+            except InputError:
+                return f"is past the limit of {limits.SENTENCE_TOKENS:,} tokens"
+        return None
 
     @abstractmethod
     def parse(self, sentences: Sequence[Sentence]) -> Parses: ...
@@ -146,6 +157,9 @@ class ModelParser(Parser):
                 nodes=nodes_from_phrases(syntax.phrases, words[n], syntax.tags),
                 mentions=members,
                 pairs=candidates(sentences[n], members),
+                mention_types=[mention.type for mention in sentences[n].mentions],
+                mention_names=[mention.text for mention in sentences[n].mentions],
+                mention_concepts=[mention.concept for mention in sentences[n].mentions],
             )
             parses.append(parse)
         return Parses.pack(parses)

@@ -39,6 +39,9 @@ class Parse(NamedTuple):
     nodes: list[Node]
     mentions: list[list[int]]  # each one's tokens
     pairs: list[tuple[int, int]]  # the first candidate, then the second
+    mention_types: list[str]
+    mention_names: list[str]
+    mention_concepts: list[str]
 
 
 class Columns(NamedTuple):
@@ -72,9 +75,16 @@ class Columns(NamedTuple):
     pair_sentence: Ints
     pair_first: Ints
     pair_second: Ints
+    mention_type: Ints  # by mention
+    mention_name: Ints
+    mention_concept: Ints
 
 
-STRING_COLUMNS = ("word", "tag", "lemma", "stem", "relation", "edge_label", "node_label")
+MENTION_COLUMNS = ("mention_type", "mention_name", "mention_concept")
+STRING_COLUMNS = (
+    *("word", "tag", "lemma", "stem", "relation", "edge_label", "node_label"),
+    *MENTION_COLUMNS,
+)
 
 
 def ints(values: Iterable[int]) -> Ints:
@@ -146,6 +156,9 @@ class Parses:
             pair_sentence=pair_sentence,
             pair_first=ints(first) + earlier_mentions,
             pair_second=ints(second) + earlier_mentions,
+            mention_type=named(flat("mention_types")),
+            mention_name=named(flat("mention_names")),
+            mention_concept=named(flat("mention_concepts")),
         )
         return cls(list(ids), columns)
 
@@ -194,6 +207,9 @@ class Parses:
             nodes=list(map(Node, *nodes)),
             mentions=[c.member[start:end].tolist() for start, end in bounds],
             pairs=list(zip(*ends, strict=True)),
+            mention_types=own(c.mention_starts, "mention_type"),
+            mention_names=own(c.mention_starts, "mention_name"),
+            mention_concepts=own(c.mention_starts, "mention_concept"),
         )
 
     def select(self, pairs: Ints) -> "Parses":
@@ -211,5 +227,8 @@ class Parses:
     @classmethod
     def load(cls, file: Path | IO[bytes]) -> "Parses":
         with np.load(file) as arrays:
-            columns = Columns(*(arrays[name] for name in Columns._fields))
-            return cls(json.loads(arrays["strings"].tobytes()), columns)
+            stored = dict(arrays)
+        strings = json.loads(stored.pop("strings").tobytes())
+        for name in MENTION_COLUMNS:  # format 1 has none of them
+            stored.setdefault(name, np.full(stored["mention_starts"][-1], EMPTY, np.int32))
+        return cls(strings, Columns(**stored))

@@ -11,6 +11,8 @@ from pipeline.parsing.syntax import Phrase, Syntax
 from pipeline.runtime.checksums import digest_of
 from pipeline.runtime.extras import require
 
+DEFAULT_PACKAGE = "genia"  # it keeps hyphenated words whole, as our tokens do
+
 
 @functools.lru_cache(1)
 def load_models(package: str, device: str) -> Any:
@@ -19,7 +21,7 @@ def load_models(package: str, device: str) -> Any:
     wanted = dict.fromkeys(("tokenize", "pos", "lemma", "depparse"), package)
     wanted["constituency"] = "default"
     remedy = (
-        "Choose craft or genia. Offline, copy Stanza's resources folder here and point "
+        "Choose genia or craft. Offline, copy Stanza's resources folder here and point "
         "STANZA_RESOURCES_DIR at it."
     )
     try:
@@ -59,7 +61,7 @@ class StanzaParser(ModelParser):
 
     @property
     def label(self) -> str:
-        return "stanza" if self.package == "craft" else f"stanza-{self.package}"
+        return "stanza" if self.package == DEFAULT_PACKAGE else f"stanza-{self.package}"
 
     @property
     def forks(self) -> bool:
