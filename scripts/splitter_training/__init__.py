@@ -1,0 +1,1 @@
+"""The texts that `train_splitter.py` learns from."""
