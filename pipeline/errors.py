@@ -4,11 +4,28 @@ import warnings
 
 
 class InputError(ValueError):
-    """A fault that the user can mend. The message names the place and the remedy."""
+    """A fault that the user can mend. The message names the place and the remedy.
+
+    Examples
+    --------
+    >>> try:
+    ...     pipeline.parse("missing.xml")
+    ... except pipeline.InputError as error:
+    ...     print(error)
+    """
+
+
+class ResourceError(InputError):
+    """The machine lacks memory, disk space or workers. The same input may succeed later."""
 
 
 class InputWarning(UserWarning):
-    """The work went on, but the user should know how."""
+    """The work went on, but the user should know how.
+
+    Examples
+    --------
+    >>> warnings.simplefilter("error", pipeline.InputWarning)
+    """
 
 
 def warn(message: str) -> None:
@@ -19,12 +36,21 @@ class Faults:
     """Collects faults, so that one run names them all."""
 
     def __init__(self) -> None:
-        self.places: dict[str, list[str]] = {}
+        self.by_remedy: dict[str, list[str]] = {}
 
-    def add(self, place: str, fault: str, remedy: str) -> None:
-        self.places.setdefault(remedy, []).append(f"{place}: {fault}")
+    def __bool__(self) -> bool:
+        return bool(self.by_remedy)
+
+    @property
+    def places(self) -> dict[str, list[str]]:
+        return self.by_remedy
+
+    def add(self, location: str, fault: str, remedy: str) -> None:
+        self.by_remedy.setdefault(remedy, []).append(f"{location}: {fault}")
 
     def raise_any(self) -> None:
-        if self.places:
-            lines = [line for remedy, found in self.places.items() for line in (*found, remedy)]
+        lines = []
+        for remedy, faults in self.by_remedy.items():
+            lines += [*faults, remedy]
+        if lines:
             raise InputError("\n".join(lines))

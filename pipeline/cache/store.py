@@ -81,6 +81,14 @@ class Cache:
         """Which entry the data set's name stands for now, and the files that it came from."""
         return read_json(self.root / dataset / CURRENT, "entry", "sources")
 
+    def all_sources(self) -> list[tuple[str, Path]]:
+        """List each data set's name with each of its source files and folders."""
+        found = []
+        for dataset in self.datasets():
+            with suppress(InputError):
+                found += [(dataset, Path(path)) for path in self.current(dataset)["sources"]]
+        return found
+
     def set_current(self, dataset: str, pointer: Mapping[str, Any]) -> None:
         with suppress(DamagedEntry):
             if self.current(dataset).items() >= pointer.items():

@@ -1,56 +1,117 @@
-"""Spread independent pieces of work over threads or processes, keeping their order."""
+"""Spread independent tasks over threads, processes or a Dask cluster, keeping their order."""
 
 import functools
 import itertools
-import logging
 import os
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, ResourceError, warn
+from pipeline.runtime.cores import THREAD_VARIABLES, library_threads, usable_cores
+from pipeline.runtime.cores import one_blas_thread as one_blas_thread
 from pipeline.runtime.extras import require
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-THREAD_VARIABLES = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
+CONNECT_SECONDS = 5
+WORKER_DIED = (
+    "A worker process died, most often for lack of memory. "
+    "Run this again, with fewer --jobs or more memory."
+)
 
 job_limit: ContextVar[int | None] = ContextVar("job_limit", default=None)
+cancellation: ContextVar[threading.Event | None] = ContextVar("cancellation", default=None)
+dask_client: ContextVar[Any] = ContextVar("dask_client", default=None)
 
 
 @contextmanager
 def jobs(count: int | None) -> Iterator[None]:
-    """Within the block, use at most `count` threads or processes. `None` means all cores."""
+    """Limit the threads and processes that are used within a `with` block.
+
+    Parameters
+    ----------
+    count : int or None
+        The most to use at once, those of the linear algebra library included. None means all
+        the cores that the process may use.
+
+    Examples
+    --------
+    >>> with pipeline.jobs(2):
+    ...     pipeline.gram("sample", "sl")
+    """
     if count is not None and count < 1:
         raise InputError(f"jobs is {count}. Give 1 or more, or leave it out to use all cores.")
     with ExitStack() as stack:
         stack.callback(job_limit.reset, job_limit.set(count))
         if count is not None:
-            from threadpoolctl import threadpool_limits
-
-            stack.enter_context(threadpool_limits(count))
-            for name in THREAD_VARIABLES:  # for the libraries that are not loaded yet
-                stack.callback(set_variable, name, os.environ.get(name))
-                set_variable(name, str(count))
+            stack.enter_context(library_threads(count))
         yield
 
 
-def set_variable(name: str, value: str | None) -> None:
-    if value is None:
-        os.environ.pop(name, None)
-    else:
-        os.environ[name] = value
-
-
 def job_count() -> int:
-    allowed = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
-    return job_limit.get() or len(allowed) or os.cpu_count() or 1
+    """Return the number of threads or processes that the caller may use."""
+    return job_limit.get() or usable_cores()
+
+
+@contextmanager
+def scheduler(address: str | None) -> Iterator[None]:
+    """Send parsing, matrices and scoring to a Dask cluster within a `with` block.
+
+    Parameters
+    ----------
+    address : str or None
+        The scheduler's address. "local" starts a cluster on this machine, and None uses none.
+
+    Examples
+    --------
+    >>> with pipeline.scheduler("local"):
+    ...     pipeline.gram("sample", "sst")
+    """
+    if address is None:
+        yield
+        return
+    dask = require("distributed", "cluster")
+    with ExitStack() as stack:
+        target = address
+        if address == "local":
+            cluster = dask.LocalCluster(
+                n_workers=job_count(),
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address="127.0.0.1:0",
+                memory_limit=None,
+            )
+            target = stack.enter_context(cluster)
+        try:
+            client = dask.Client(target, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"No Dask scheduler answers at {address} ({error}). "
+                "Check the address, or use --scheduler local."
+            ) from None
+        stack.callback(client.close)
+        stack.callback(dask_client.reset, dask_client.set(client))
+        yield
+
+
+def in_cluster() -> bool:
+    return dask_client.get() is not None
+
+
+def map_tasks(
+    function: Callable[[Item], Result], items: Iterable[Item], processes: bool = True
+) -> Iterator[Result]:
+    """Map in order: on the cluster if there is one, else on processes if allowed, else here."""
+    if in_cluster():
+        return on_cluster(function, items)
+    return on_processes(function, items) if processes else map(function, items)
 
 
 def in_order(
@@ -59,7 +120,7 @@ def in_order(
     items: Iterable[Item],
     ahead: Callable[[], int],
 ) -> Iterator[Result]:
-    """Like `executor.map`, but at most `ahead()` results wait in memory."""
+    """Map as `executor.map` does, but let at most `ahead()` results wait in memory."""
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
@@ -74,117 +135,89 @@ def in_order(
 
 
 def on_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """For work that releases the GIL. Calls nested in that work stay on their thread."""
+    """Map work that releases Python's global lock. Calls nested in it stay on their thread."""
     count = job_count()
     if count == 1:
         yield from map(function, items)
         return
-    with ThreadPoolExecutor(count, initializer=job_limit.set, initargs=(1,)) as pool:
-        yield from in_order(pool, function, items, lambda: 2 * count)
+    cancelled = threading.Event()
+    with ThreadPoolExecutor(count, initializer=start_thread, initargs=(cancelled,)) as pool:
+        try:
+            yield from in_order(pool, function, items, lambda: 2 * count)
+        finally:
+            cancelled.set()
 
 
-def start_worker(parent: int) -> None:
-    """A worker uses one core, and does not outlive a parent that was killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
+def start_thread(cancelled: threading.Event) -> None:
     job_limit.set(1)
-    threading.Thread(target=watch, daemon=True).start()
+    cancellation.set(cancelled)
+
+
+def check_cancelled() -> None:
+    """End this task if nobody waits for it any more, as after Ctrl-C or another task's error.
+
+    A thread cannot be stopped from outside, so long loops under `on_threads` call this.
+    """
+    cancelled = cancellation.get()
+    if cancelled is not None and cancelled.is_set():
+        raise CancelledError
 
 
 def on_processes(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """For work in Python. Loky, unlike multiprocessing, does not rerun the caller's script."""
+    """Map work in Python. Loky, unlike multiprocessing, does not rerun the caller's script."""
     remaining = iter(items)
-    first = list(itertools.islice(remaining, job_count()))
-    count, items = len(first), itertools.chain(first, remaining)
+    first_items = list(itertools.islice(remaining, job_count()))
+    count = len(first_items)
+    items = itertools.chain(first_items, remaining)
     if count <= 1:
         yield from map(function, items)
         return
     from joblib.externals.loky import ProcessPoolExecutor
 
-    single = dict.fromkeys(THREAD_VARIABLES, "1")
-    pool = ProcessPoolExecutor(count, initializer=start_worker, initargs=(os.getpid(),), env=single)
+    pool = ProcessPoolExecutor(
+        count,
+        initializer=start_process,
+        initargs=(os.getpid(),),
+        env=dict.fromkeys(THREAD_VARIABLES, "1"),
+    )
     try:
         yield from in_order(pool, function, items, lambda: 2 * count)
+    except BrokenExecutor as error:
+        raise ResourceError(WORKER_DIED) from error
     finally:
         pool.shutdown(kill_workers=True)
 
 
-CONNECT_SECONDS = 5
-current_client: ContextVar[Any] = ContextVar("current_client", default=None)
+def start_process(parent: int) -> None:
+    """Keep a worker to one core, and end it if its parent is killed."""
+    import signal
+
+    def watch_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    job_limit.set(1)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C for all
+    threading.Thread(target=watch_parent, daemon=True).start()
 
 
-@contextmanager
-def scheduler(address: str | None) -> Iterator[None]:
-    """Within the block, work goes to this scheduler. "local" starts one on loopback."""
-    if address is None:
-        yield
-        return
-    dask = require("distributed", "cluster")
-    with ExitStack() as stack:
-        target = address
-        if address == "local":
-            options = {
-                "host": "127.0.0.1",
-                "dashboard_address": "127.0.0.1:0",
-                "memory_limit": None,
-            }
-            cluster = dask.LocalCluster(n_workers=job_count(), threads_per_worker=1, **options)
-            target = stack.enter_context(cluster)
-        try:
-            client = dask.Client(target, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"No Dask scheduler answers at {address} ({error}). "
-                "Check the address, or use --scheduler local."
-            ) from None
-        stack.callback(client.close)
-        stack.callback(current_client.reset, current_client.set(client))
-        yield
+def on_cluster(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Map on Dask's workers. Dask runs a lost worker's tasks again."""
+    client = dask_client.get()
+    if not client.nthreads():
+        warn("The cluster has no worker yet. Waiting for the first.")
+
+    def ahead() -> int:
+        return 2 * int(sum(client.nthreads().values())) + 1
+
+    task = functools.partial(on_one_core, function)
+    try:
+        yield from in_order(client.get_executor(pure=False), task, items, ahead)
+    except require("distributed", "cluster").KilledWorker as error:
+        raise ResourceError(f"Workers keep dying ({error}). Give them more memory.") from None
 
 
 def on_one_core(function: Callable[[Item], Result], item: Item) -> Result:
     job_limit.set(1)
     return function(item)
-
-
-def on_cluster(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Results come back to the caller, which alone writes. Dask reruns a lost worker's pieces."""
-    client = current_client.get()
-    if not client.nthreads():
-        logging.getLogger("pipeline").warning("Waiting for the cluster's first worker.")
-    task = functools.partial(on_one_core, function)
-    try:
-        yield from in_order(
-            client.get_executor(pure=False),
-            task,
-            items,
-            lambda: 2 * sum(client.nthreads().values()) + 1,
-        )
-    except require("distributed", "cluster").KilledWorker as error:
-        raise InputError(f"Workers keep dying ({error}). Give them more memory.") from None
-
-
-def in_cluster() -> bool:
-    return current_client.get() is not None
-
-
-def map_tasks(
-    function: Callable[[Item], Result], items: Iterable[Item], processes: bool = True
-) -> Iterator[Result]:
-    """Map in order: on the cluster if there is one, else on processes if they help, else here."""
-    if in_cluster():
-        return on_cluster(function, items)
-    return on_processes(function, items) if processes else map(function, items)
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """Keep BLAS on one thread within the block, so that no rounding depends on the cores."""
-    from threadpoolctl import threadpool_limits
-
-    with threadpool_limits(1, "blas"):
-        yield

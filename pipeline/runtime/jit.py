@@ -3,6 +3,9 @@
 Numba is imported only when a compiled function is first called, so a cached result costs none of
 its start-up. Compiled functions release the GIL and run on Python threads. `parallel=True` is
 never used: two first runs at once can corrupt the cache of such code.
+
+Two things here lie outside Numba's documented interface: wrapping `Dispatcher.compile`, and the
+`_numba_type_` attribute. That is why pyproject.toml gives Numba an upper bound.
 """
 
 import atexit
@@ -22,14 +25,19 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 PACKAGE = Path(__file__).parent.parent
 IMPORT = re.compile(rb"^from pipeline([\w.]*) import (\w+)", re.MULTILINE)
+NEVER_COMPILED = (b".runtime", b".errors")
+KEPT = "Compiling. Later runs reuse the machine code."
+NOT_KEPT = "Compiling. To keep the machine code, set NUMBA_CACHE_DIR to a folder you can write to."
 setting_up = threading.RLock()
 
 
 @functools.cache
 def imported_files(file: Path) -> list[Path]:
-    """List the package's files that this one imports at its top."""
+    """List the package's files that this one imports at its top, if machine code may use them."""
     files = []
     for module, name in IMPORT.findall(file.read_bytes()):
+        if module.startswith(NEVER_COMPILED):
+            continue
         path = PACKAGE.joinpath(*module.decode().split("."))
         files += [path.with_suffix(".py"), path / f"{name.decode()}.py"]
     return [path for path in files if path.is_file()]
@@ -48,8 +56,8 @@ def source_digest(file: Path) -> str:
 
 
 @functools.cache
-def code_folder() -> Path:
-    """Find a writable folder for machine code. Numba fails without one."""
+def lasting_folder() -> Path | None:
+    """Find a writable folder that keeps machine code for later runs."""
     import numba
     import platformdirs
 
@@ -62,6 +70,14 @@ def code_folder() -> Path:
             folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()
             return folder
+    return None
+
+
+@functools.cache
+def code_folder() -> Path:
+    """Return the folder for machine code. Numba fails without one, so it may be temporary."""
+    if folder := lasting_folder():
+        return folder
     private = tempfile.mkdtemp(prefix="ppi-kernels-")
     atexit.register(shutil.rmtree, private, ignore_errors=True)
     return Path(private)
@@ -69,7 +85,10 @@ def code_folder() -> Path:
 
 @functools.cache
 def code_lock() -> Any:
-    """Numba numbers its cache files without a lock, so two processes could swap signatures."""
+    """Make the lock on the machine code, and have the first compilation announced.
+
+    Numba numbers its cache files without a lock, so two processes could swap signatures.
+    """
     import filelock
     from numba.core import event
 
@@ -79,9 +98,7 @@ def code_lock() -> Any:
         def on_start(self, started: Any) -> None:
             if not self.announced and started.data["dispatcher"].__module__.startswith("pipeline."):
                 self.announced = True
-                logging.getLogger("pipeline").warning(
-                    "Compiling. Later runs reuse the machine code."
-                )
+                logging.getLogger("pipeline").warning(KEPT if lasting_folder() else NOT_KEPT)
 
         def on_end(self, ended: Any) -> None:
             pass
@@ -91,10 +108,12 @@ def code_lock() -> Any:
 
 
 def dispatcher_of(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    """Make Numba's callable for a function, with its machine code in our folder."""
     import numba
 
+    version = "-".join([source_digest(Path(function.__code__.co_filename)), *options])
     users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(code_folder() / source_digest(Path(function.__code__.co_filename)))
+    numba.config.CACHE_DIR = str(code_folder() / version)
     try:
         dispatcher = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
     finally:
@@ -112,9 +131,12 @@ def dispatcher_of(function: Callable[..., Any], options: dict[str, Any]) -> Any:
 
 
 class Compiled:
+    """A function that becomes a Numba dispatcher when it is first needed."""
+
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         functools.update_wrapper(self, function)
-        self.function, self.options = function, options
+        self.function = function
+        self.options = options
         self.made: Any = None
 
     @property
@@ -126,7 +148,7 @@ class Compiled:
 
     @property
     def _numba_type_(self) -> Any:
-        """Lets other compiled functions call this one."""
+        """Let other compiled functions call this one."""
         return self.dispatcher._numba_type_
 
     def __call__(self, *arguments: Any) -> Any:
@@ -139,5 +161,5 @@ def compiled(function: Function) -> Function:
 
 
 def compiled_sums(function: Function) -> Function:
-    """As `compiled`, but sums may be reordered, which lets a reduction use vector registers."""
+    """Compile as `compiled` does, but allow sums to be reordered into vector registers."""
     return cast(Function, Compiled(function, fastmath={"reassoc", "nsz"}))

@@ -1,0 +1,131 @@
+"""How many cores this process may use, and how many threads its numeric libraries start.
+
+BLAS, the linear algebra library under NumPy, has one thread count for the whole process. Callers
+that each save and restore it would undo each other's work when they overlap, so every limit goes
+through one list here: the smallest applies, and the first count returns when the list is empty.
+"""
+
+import functools
+import math
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+CONTROL_GROUP = Path("/sys/fs/cgroup")
+QUOTA_FILES = (("cpu.max",), ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"))  # versions 2 and 1
+THREAD_VARIABLES = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+@functools.cache
+def quota_cores(control_group: Path) -> int | None:
+    """Read a container's CPU quota, as set by `docker run --cpus`, in whole cores."""
+    for names in QUOTA_FILES:
+        with suppress(OSError, ValueError):  # without a quota, the file says "max" or -1
+            text = " ".join((control_group / name).read_text() for name in names)
+            quota, period = map(int, text.split())
+            if quota > 0:
+                return math.ceil(quota / period)
+    return None
+
+
+def usable_cores() -> int:
+    """Count the cores that the process may run on, within any quota."""
+    if hasattr(os, "sched_getaffinity"):
+        cores = len(os.sched_getaffinity(0))
+    else:
+        cores = os.cpu_count() or 1
+    return min(cores, quota_cores(CONTROL_GROUP) or cores)
+
+
+class ThreadLimits:
+    """The limits that are in force, and what to restore when the last one ends."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self.blas_limits: list[int] = []
+        self.job_limits: list[int] = []
+        self.users_variables: dict[str, str | None] = {}
+        self.users_counts: dict[str, int] = {}  # by the library's file
+        self.libraries: dict[str, Any] = {}
+        self.module_count = 0
+
+    def find_libraries(self) -> None:
+        """Look for newly loaded libraries. That takes milliseconds, so it waits for an import."""
+        if len(sys.modules) == self.module_count:
+            return
+        from threadpoolctl import ThreadpoolController
+
+        self.module_count = len(sys.modules)
+        for library in ThreadpoolController().select(user_api="blas").lib_controllers:
+            if library.filepath not in self.libraries and self.users_variables:
+                self.users_counts[library.filepath] = self.count_without_our_variables()
+            self.libraries[library.filepath] = library
+
+    def count_without_our_variables(self) -> int:
+        counts = [value for value in self.users_variables.values() if value and value.isdigit()]
+        return int(counts[0]) if counts else usable_cores()
+
+    def apply(self) -> None:
+        self.find_libraries()
+        limits = self.blas_limits + self.job_limits
+        for file, library in self.libraries.items():
+            if limits:
+                self.users_counts.setdefault(file, library.num_threads)
+                library.set_num_threads(min(limits))
+            elif file in self.users_counts:
+                library.set_num_threads(self.users_counts.pop(file))
+
+    def set_variables(self) -> None:
+        """Limit the libraries that are not loaded yet: they read these variables as they load."""
+        if self.job_limits:
+            for name in THREAD_VARIABLES:
+                self.users_variables.setdefault(name, os.environ.get(name))
+                os.environ[name] = str(min(self.job_limits))
+            return
+        for name, value in self.users_variables.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+        self.users_variables.clear()
+
+
+thread_limits = ThreadLimits()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Keep BLAS on one thread within the block, so that no rounding depends on the cores."""
+    with thread_limits.lock:
+        thread_limits.blas_limits.append(1)
+        thread_limits.apply()
+    try:
+        yield
+    finally:
+        with thread_limits.lock:
+            thread_limits.blas_limits.pop()
+            thread_limits.apply()
+
+
+@contextmanager
+def library_threads(count: int) -> Iterator[None]:
+    """Keep BLAS and OpenMP, which PyTorch uses, to `count` threads within the block."""
+    from threadpoolctl import ThreadpoolController
+
+    with thread_limits.lock:
+        thread_limits.job_limits.append(count)
+        thread_limits.apply()
+        thread_limits.set_variables()
+    try:
+        # OpenMP has a count for each calling thread, so callers cannot disturb each other.
+        with ThreadpoolController().select(user_api="openmp").limit(limits=count):
+            yield
+    finally:
+        with thread_limits.lock:
+            thread_limits.job_limits.remove(count)
+            thread_limits.apply()
+            thread_limits.set_variables()
