@@ -7,43 +7,28 @@ TREEBANKS is a folder with genia.tar.xz and craft.tar.xz: see docs/parsers.md.
 """
 
 import gc
-import random
-import re
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import typer
 from parser_training.augment import disguise
-from parser_training.fit import fit, frequent_features, inventory_of
-from parser_training.scores import score as accuracy
+from parser_training.fit import fit
+from parser_training.lemma_rules import learn_rules, lexicon_of
+from parser_training.scores import accuracy
 from parser_training.treebanks import read_craft, read_genia
-from threadpoolctl import threadpool_limits
+from parser_training.untrained import (
+    copy_encoder,
+    frequent_features,
+    inventory_of,
+    untrained_annotator,
+)
 
-from pipeline.parsing.builtin import WEIGHTS, BuiltinParser
-from pipeline.parsing.builtin.component import SyntaxComponent
-from pipeline.parsing.builtin.lemmas import learn_rules
-from pipeline.parsing.builtin.network import Network
+from pipeline.parsing.builtin import WEIGHTS, BuiltinParser, without_last_word
+from pipeline.parsing.builtin.annotator import Annotator
 from pipeline.parsing.syntax import Syntax
-
-UNSTRIPPED = re.compile(r"VB[DN] \w{3,}[^e]ed|VBG \w{3,}ing|NNS \w{3,}[^i][^isu]s")
+from pipeline.runtime.executor import one_blas_thread
 
 app = typer.Typer(help=__doc__, add_completion=False, rich_markup_mode=None)
-
-
-def lexicon(sentences: list[Syntax]) -> dict[tuple[str, str], str]:
-    """The usual lemma of each word and tag.
-
-    The treebanks mangle digits, numerals and brackets, and leave some rare words inflected.
-    """
-    counts = Counter(
-        (word.lower(), tag, lemma.lower())
-        for sentence in sentences
-        for word, tag, lemma in zip(sentence.words, sentence.tags, sentence.lemmas, strict=True)
-        if word.isalpha() and lemma.isalpha()
-        if not (lemma.lower() == word.lower() and UNSTRIPPED.fullmatch(f"{tag} {word}"))
-    )
-    return {(word, tag): lemma for (word, tag, lemma), _ in reversed(counts.most_common())}
 
 
 @app.command()
@@ -55,34 +40,49 @@ def train(
     seed: int = 0,
 ) -> None:
     """Train the encoder on CRAFT, then everything on GENIA, whose conventions prevail."""
-    rng = random.Random(seed)
-    np.random.seed(seed)
-    craft, dev = read_craft(treebanks), read_genia(treebanks, "dev")
+    rng = np.random.default_rng(seed)
+    craft = read_craft(treebanks)
     genia = read_genia(treebanks, "train", "future_use")
-    gc.freeze()
+    dev = read_genia(treebanks, "dev")
+    gc.freeze()  # or the collector would scan the treebanks again and again
 
-    def draw() -> list[Syntax]:
+    def draw_genia() -> list[Syntax]:
         return [disguise(sentence, rng) for sentence in genia]
 
-    disguised = draw()
+    disguised = draw_genia()
     features = frequent_features(disguised + craft)
-    teacher, network = (Network(inventory_of(own, features)) for own in (craft, disguised + genia))
+    on_craft = untrained_annotator(inventory_of(craft, features), rng)
+    on_genia = untrained_annotator(inventory_of(disguised + genia, features), rng)
     prose = [sentence for sentence in craft if 5 <= len(sentence.words) <= 80]
-    with threadpool_limits(1):
-        for epoch in fit(teacher, prose.copy, craft_epochs, rng):
+    with one_blas_thread():
+        for epoch in fit(on_craft, prose.copy, craft_epochs, rng):
             print(f"CRAFT epoch {epoch}", flush=True)
-        network.encoder.from_bytes(teacher.encoder.to_bytes())
-        for epoch in fit(network, draw, genia_epochs, rng):
-            scores = accuracy(dev, network.predict([sentence.words for sentence in dev]))
+        copy_encoder(on_craft.network, on_genia.network)
+        for epoch in fit(on_genia, draw_genia, genia_epochs, rng):
+            scores = accuracy(dev, on_genia.annotate([sentence.words for sentence in dev]))
             print(f"GENIA epoch {epoch}, dev: {scores}", flush=True)
-    SyntaxComponent(network, learn_rules(lexicon(craft) | lexicon(genia))).save(out)
+    lemma_rules = learn_rules(lexicon_of(craft) | lexicon_of(genia))
+    Annotator(on_genia.network, on_genia.inventory, lemma_rules).save(out)
 
 
 @app.command()
-def score(treebanks: Path, split: str = "dev", weights: Path = WEIGHTS) -> None:
-    """Score the parser on a split of GENIA, with gold tokens."""
+def score(
+    treebanks: Path,
+    split: str = "dev",
+    weights: Path = WEIGHTS,
+    strip_stops: bool = False,
+    add_stops: bool = True,
+) -> None:
+    """Score the parser on a split of GENIA, with gold tokens.
+
+    --strip-stops removes the treebank's final stops. --no-add-stops keeps the parser from showing
+    the network a stop where a sentence has none.
+    """
     gold = read_genia(treebanks, split)
-    predicted = BuiltinParser(weights).annotate([sentence.words for sentence in gold])
+    if strip_stops:
+        gold = [without_last_word(tree) if tree.words[-1] == "." else tree for tree in gold]
+    parser = BuiltinParser(weights, final_stop=add_stops)
+    predicted = parser.annotate([sentence.words for sentence in gold])
     for measure, value in accuracy(gold, predicted).items():
         print(f"{measure:24}{value:6.2f}")
 

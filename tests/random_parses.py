@@ -3,8 +3,8 @@
 from hypothesis import strategies as st
 
 from pipeline.corpus.records import Dependency
-from pipeline.parsing.parser import stem
 from pipeline.parsing.parses import Node, Parse
+from pipeline.parsing.stems import stem
 
 # Some words are spelled like symbols or labels, which they must never be taken for.
 WORDS = [

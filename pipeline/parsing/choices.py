@@ -46,7 +46,7 @@ def weights_to_store(signature: Signature) -> bytes | None:
     if recorded is None:
         return None
     parser = BuiltinParser()
-    if recorded["weights"] != parser.identity()["weights"]:
+    if recorded["weights"] != parser.digest:
         raise InputError(
             "These parses were made with other weights than the builtin parser has now, so a "
             "model could not parse new text like them. Run `parse` again."
@@ -66,8 +66,12 @@ def parser_of_model(
     if signature["name"] == "stanza":
         spec = f"stanza:{signature['package']}"  # whatever the default package is now
     parser = read_parser(spec, device)
-    if builtin_part(signature):
-        builtin = BuiltinParser(model_file or WEIGHTS, in_model=model_file is not None)
+    if recorded := builtin_part(signature):
+        builtin = BuiltinParser(
+            model_file or WEIGHTS,
+            in_model=model_file is not None,
+            final_stop=bool(recorded.get("final_stop")),
+        )
         if isinstance(parser, SpacyParser):
             parser = dataclasses.replace(parser, trees=builtin)
         else:

@@ -1,12 +1,13 @@
-"""`--parser stanza[:PACKAGE]`: Stanza's biomedical models, with its English constituency parser."""
+"""`--parser stanza[:PACKAGE]` runs Stanza's biomedical models and its constituency parser."""
 
 import functools
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pipeline.arrays import Json
 from pipeline.errors import InputError
-from pipeline.parsing.parser import ModelParser
+from pipeline.parsing.model_parser import ModelParser
 from pipeline.parsing.syntax import Phrase, Syntax
 from pipeline.runtime.checksums import digest_of
 from pipeline.runtime.extras import require
@@ -16,6 +17,7 @@ DEFAULT_PACKAGE = "genia"  # it keeps hyphenated words whole, as our tokens do
 
 @functools.lru_cache(1)
 def load_models(package: str, device: str) -> Any:
+    """Load Stanza's pipeline once, and download the models that it lacks."""
     stanza = require("stanza", "stanza")
     # Stanza drops constituency, with only a warning, unless a dict names it.
     wanted = dict.fromkeys(("tokenize", "pos", "lemma", "depparse"), package)
@@ -43,19 +45,23 @@ def load_models(package: str, device: str) -> Any:
 
 
 def phrases_below(node: Any, start: int) -> tuple[list[Phrase], int]:
-    """The phrases under a node that starts at this word, and the word after it."""
-    phrases, end = [], start
+    """Return the phrases under a node that starts at this word, and the word after them."""
+    phrases = []
+    end = start
     for child in node.children:
         if child.is_preterminal():
             end += 1
         else:
-            first, (below, end) = end, phrases_below(child, end)
+            first = end
+            below, end = phrases_below(child, first)
             phrases += [Phrase(child.label, first, end), *below]
     return phrases, end
 
 
 @dataclass(frozen=True)
 class StanzaParser(ModelParser):
+    """Runs the models of one of Stanza's English packages on a PyTorch device."""
+
     package: str
     device: str
 
@@ -67,7 +73,7 @@ class StanzaParser(ModelParser):
     def forks(self) -> bool:
         return False  # PyTorch has its own threads, and the models are large
 
-    def identity(self) -> dict[str, Any]:
+    def identity(self) -> dict[str, Json]:
         config = load_models(self.package, self.device).config
         files = [Path(config[key]) for key in sorted(config) if key.endswith("_path")]
         return {
@@ -80,12 +86,12 @@ class StanzaParser(ModelParser):
         parsed = load_models(self.package, self.device)(sentences).sentences
         return [
             Syntax(
-                words,
-                [word.xpos or word.upos or "" for word in sentence.words],
-                [word.lemma or word.text for word in sentence.words],
-                [word.head - 1 for word in sentence.words],
-                [word.deprel for word in sentence.words],
-                phrases_below(sentence.constituency, 0)[0],
+                words=words,
+                tags=[word.xpos or word.upos or "" for word in sentence.words],
+                lemmas=[word.lemma or word.text for word in sentence.words],
+                heads=[word.head - 1 for word in sentence.words],
+                relations=[word.deprel for word in sentence.words],
+                phrases=phrases_below(sentence.constituency, 0)[0],
             )
             for words, sentence in zip(sentences, parsed, strict=True)
         ]

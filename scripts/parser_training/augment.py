@@ -4,12 +4,18 @@ There, mentions are placeholders and words are cut at them: "IL-2-induced" arriv
 GENIA has neither.
 """
 
-import random
 import re
+from typing import TypeVar
+
+import numpy as np
 
 from pipeline.parsing.syntax import PLACEHOLDER, Phrase, Syntax
 
-SENTENCE_RATE, CUT_RATE, PLACEHOLDER_RATE = 0.3, 0.6, 0.6
+Value = TypeVar("Value")
+
+SENTENCE_RATE = 0.3  # the share of sentences that are changed
+CUT_RATE = 0.6  # in those, the share of compound words that are cut
+PLACEHOLDER_RATE = 0.6  # and the share of names that are hidden
 NAME = re.compile(r"[A-Za-z].*[A-Z0-9].*")
 CUTS = [
     re.compile(r"(.+[A-Z0-9].*)(-)([a-z]{4,})"),  # IL-2-induced
@@ -19,45 +25,46 @@ CUTS = [
 ]
 
 
-def cut(sentence: Syntax, place: int, parts: tuple[str, ...]) -> Syntax:
-    """Turn one word into three. The last is their head and takes the word's place in the trees."""
+def cut(sentence: Syntax, token: int, parts: tuple[str, ...]) -> Syntax:
+    """Turn one word into three. The last is their head and stands for the word in the trees."""
     left, mark, right = parts
-    tag = sentence.tags[place]
-    modifier = tag.startswith(("JJ", "VB")) and right.islower()
+    tag = sentence.tags[token]
+    is_modifier = tag.startswith(("JJ", "VB")) and right.islower()
 
-    def spliced(column: list, *values: object) -> list:
-        return [*column[:place], *values, *column[place + 1 :]]
+    def spliced(column: list[Value], *values: Value) -> list[Value]:
+        return [*column[:token], *values, *column[token + 1 :]]
 
-    heads = [head + 2 * (head >= place) for head in sentence.heads]
+    heads = [head + 2 * (head >= token) for head in sentence.heads]
     phrases = [
-        Phrase(label, start + 2 * (start > place), end + 2 * (end > place))
+        Phrase(label, start + 2 * (start > token), end + 2 * (end > token))
         for label, start, end in sentence.phrases
     ]
-    if modifier and Phrase("ADJP", place, place + 3) not in phrases:
-        phrases.append(Phrase("ADJP", place, place + 3))
+    if is_modifier and Phrase("ADJP", token, token + 3) not in phrases:
+        phrases.append(Phrase("ADJP", token, token + 3))
     left_tag, left_relation = ("JJ", "amod") if left.islower() and left.isalpha() else ("NN", "nn")
     return Syntax(
         spliced(sentence.words, left, mark, right),
-        spliced(sentence.tags, left_tag, "HYPH", tag if modifier or tag == "NNS" else "NN"),
+        spliced(sentence.tags, left_tag, "HYPH", tag if is_modifier or tag == "NNS" else "NN"),
         [],
-        spliced(heads, place + 2, place + 2, heads[place]),
+        spliced(heads, token + 2, token + 2, heads[token]),
         spliced(
             sentence.relations,
-            "npadvmod" if modifier else left_relation,
+            "npadvmod" if is_modifier else left_relation,
             "punct",
-            sentence.relations[place],
+            sentence.relations[token],
         ),
         sorted(phrases, key=lambda phrase: (phrase.start, -phrase.end)),
     )
 
 
-def disguise(sentence: Syntax, rng: random.Random) -> Syntax:
+def disguise(sentence: Syntax, rng: np.random.Generator) -> Syntax:
+    """Cut some compound words and hide some names, in a share of all sentences."""
     if rng.random() >= SENTENCE_RATE:
         return sentence
-    for place, word in reversed(list(enumerate(sentence.words))):
-        match = next(filter(None, (pattern.fullmatch(word) for pattern in CUTS)), None)
-        if match and rng.random() < CUT_RATE:
-            sentence = cut(sentence, place, match.groups())
+    for token, word in reversed(list(enumerate(sentence.words))):
+        matches = [match for pattern in CUTS if (match := pattern.fullmatch(word))]
+        if matches and rng.random() < CUT_RATE:
+            sentence = cut(sentence, token, matches[0].groups())
     words = [
         PLACEHOLDER
         if tag == "NN" and NAME.fullmatch(word) and rng.random() < PLACEHOLDER_RATE

@@ -1,115 +1,99 @@
 """The losses and the training loop."""
 
-import random
-from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import groupby
 
 import numpy as np
 from scipy.special import expit, softmax
 from thinc.api import Adam
 
-from pipeline.arrays import Floats, Ints
-from pipeline.parsing.builtin.layers import Layer
-from pipeline.parsing.builtin.network import (
-    CHAIN,
-    PADDING,
-    UNKNOWN,
-    Inventory,
-    Network,
-    batches,
-    places,
-    word_features,
+from parser_training.gradients import (
+    Dropout,
+    encoder_backward,
+    labeller_backward,
+    pair_scorer_backward,
 )
+from parser_training.untrained import chains_of
+from pipeline.arrays import Floats, Ints
+from pipeline.parsing.builtin.annotator import Annotator
+from pipeline.parsing.builtin.features import FEATURES_PER_WORD, PADDING, UNKNOWN, batches
+from pipeline.parsing.builtin.network import Network, arc_items, span_items
 from pipeline.parsing.syntax import Syntax
 
 BATCH_TOKENS = 1200
-LEARNING_RATE, WARM_UP = 0.004, 0.02
-WORD_DROPOUT, FEATURE_DROPOUT = 0.15, 0.1
+LEARNING_RATE = 0.004
+WARM_UP = 0.02  # the share of training over which the learning rate rises
 WEIGHT_DECAY = 0.03
-
-
-def chains_of(sentence: Syntax) -> dict[tuple[int, int], str]:
-    """The label chain of each span, by the places of its first and last words."""
-    spans = groupby(sentence.phrases, lambda phrase: (phrase.start + 1, phrase.end))
-    return {span: CHAIN.join(phrase.label for phrase in chain) for span, chain in spans}
-
-
-def frequent_features(sentences: list[Syntax]) -> list[str]:
-    counts: Counter[str] = Counter()
-    for word, count in Counter(word for sentence in sentences for word in sentence.words).items():
-        for feature in word_features(word):
-            counts[feature] += count
-    needed = {True: 2, False: 4}
-    return sorted(f for f, count in counts.items() if count >= needed[f.startswith("word")])
-
-
-def inventory_of(sentences: list[Syntax], features: list[str]) -> Inventory:
-    chains = Counter(chain for sentence in sentences for chain in chains_of(sentence).values())
-    return Inventory(
-        features,
-        sorted({tag for sentence in sentences for tag in sentence.tags}),
-        sorted({relation for sentence in sentences for relation in sentence.relations}),
-        sorted(chain for chain, count in chains.items() if count >= 5),
-    )
+STATE_DROPOUT = 0.3
+FEATURE_DROPOUT = [0.15] + [0.1] * (FEATURES_PER_WORD - 1)  # the first feature is the word itself
+UNLISTED = -1  # the number of a label that is too rare for the inventory
 
 
 def cross_entropy_gradient(scores: Floats, truth: Ints) -> Floats:
-    """Rows whose truth is negative teach nothing."""
+    """Return the gradient of the softmax loss. Rows with an unlisted truth teach nothing."""
     gradient = softmax(scores, axis=-1)
     gradient[np.arange(len(truth)), truth] -= 1
-    gradient[truth < 0] = 0
+    gradient[truth == UNLISTED] = 0
     return gradient
 
 
-def learn_labels(
-    layer: Layer, states: Floats, chosen: Ints, truth: list[str], labels: list[str]
-) -> Floats:
-    numbers = {label: number for number, label in enumerate(labels)}
-    scores, backward = layer.begin_update((states, chosen))
-    return backward(cross_entropy_gradient(scores, np.array([numbers.get(t, -1) for t in truth])))
-
-
-def learn_arcs(layer: Layer, states: Floats, arcs: Ints) -> Floats:
-    scores, backward = layer.begin_update(states)
-    gradient = np.zeros_like(scores)
+def arc_gradient(scores: Floats, arcs: Ints) -> Floats:
+    """Return the gradient of the loss of choosing each word's head."""
     sentence, word, head = arcs.T
+    gradient = np.zeros_like(scores)
     gradient[sentence, word] = cross_entropy_gradient(scores[sentence, word], head)
-    return backward(gradient)
+    return gradient
 
 
-def learn_spans(layer: Layer, states: Floats, spans: Ints, lengths: Ints) -> Floats:
-    """Each span is a phrase or not: a logistic loss."""
-    scores, backward = layer.begin_update(states)
+def span_gradient(scores: Floats, spans: Ints, lengths: Ints) -> Floats:
+    """Return the gradient of the logistic loss of telling which spans are phrases."""
     gradient = expit(scores)
     gradient[tuple(spans.T)] -= 1
     first, last = np.indices(scores.shape[1:])
-    return backward(gradient * ((first >= 1) & (first <= last) & (last <= lengths[:, None, None])))
+    return gradient * ((first >= 1) & (first <= last) & (last <= lengths[:, None, None]))
 
 
-def accumulate_gradients(network: Network, batch: list[Syntax]) -> None:
-    features = network.features([sentence.words for sentence in batch])
-    rates = [WORD_DROPOUT] + [FEATURE_DROPOUT] * (features.shape[-1] - 1)
-    features[(np.random.random(features.shape) < rates) & (features > PADDING)] = UNKNOWN
-    states, backward = network.encoder.begin_update(features)
+def label_numbers(labels: list[str], choices: list[str]) -> Ints:
+    numbers = {label: number for number, label in enumerate(choices)}
+    return np.array([numbers.get(label, UNLISTED) for label in labels])
+
+
+def gradient_of(annotator: Annotator, batch: list[Syntax], rows: Ints, dropout: Dropout) -> Network:
+    """Return the gradient of the summed losses on a batch, which has these embedding rows."""
+    network, inventory = annotator.network, annotator.inventory
+    d_network = Network({name: np.zeros_like(array) for name, array in network.weights.items()})
+    encoding = network.encode(rows, dropout)
+    states = encoding.states
+
     chains = [chains_of(sentence) for sentence in batch]
-    arcs, spans = places([np.add(s.heads, 1) for s in batch], [np.array(list(c)) for c in chains])
+    arcs = arc_items([np.add(sentence.heads, 1) for sentence in batch])
+    spans = span_items([np.array(list(by_span)) for by_span in chains])
+    lengths = np.array([len(sentence.words) for sentence in batch])
+
+    run = network.arcs.run(states)
+    d_scores = arc_gradient(run.scores, arcs)
+    d_states = pair_scorer_backward(network.arcs, d_network.arcs, states, run, d_scores)
+    run = network.spans.run(states)
+    d_scores = span_gradient(run.scores, spans, lengths)
+    d_states += pair_scorer_backward(network.spans, d_network.spans, states, run, d_scores)
+
     tags = [tag for sentence in batch for tag in sentence.tags]
     relations = [relation for sentence in batch for relation in sentence.relations]
-    labels = [label for own in chains for label in own.values()]
-    known = network.inventory
-    gradient = (
-        learn_arcs(network.arcs, states, arcs)
-        + learn_spans(network.spans, states, spans, np.array([len(s.words) for s in batch]))
-        + learn_labels(network.tagger, states, arcs[:, :2], tags, known.tags)
-        + learn_labels(network.relations, states, arcs, relations, known.relations)
-        + learn_labels(network.chains, states, spans, labels, known.chains)
-    )
-    backward(gradient)
+    span_labels = [chain for by_span in chains for chain in by_span.values()]
+    for labeller, d_labeller, items, truth, choices in (
+        (network.tags, d_network.tags, arcs[:, :2], tags, inventory.tags),
+        (network.relations, d_network.relations, arcs, relations, inventory.relations),
+        (network.chains, d_network.chains, spans, span_labels, inventory.chains),
+    ):
+        labelled = labeller.run(states, items)
+        d_scores = cross_entropy_gradient(labelled.scores, label_numbers(truth, choices))
+        d_states += labeller_backward(labeller, d_labeller, states, items, labelled, d_scores)
+
+    encoder_backward(network, d_network, rows, encoding, dropout, d_states)
+    return d_network
 
 
 def fit(
-    network: Network, draw: Callable[[], list[Syntax]], epochs: int, rng: random.Random
+    annotator: Annotator, draw: Callable[[], list[Syntax]], epochs: int, rng: np.random.Generator
 ) -> Iterator[int]:
     """Train on a fresh `draw()` of sentences each epoch, and yield the epoch's number after it."""
     optimizer = Adam(beta2=0.98, L2=WEIGHT_DECAY, grad_clip=0, use_averages=False)
@@ -121,6 +105,10 @@ def fit(
         for step, group in enumerate(groups, 1):
             done = (epoch + step / len(groups)) / epochs
             optimizer.learn_rate = LEARNING_RATE * min(done / WARM_UP, 1.02 - done)
-            accumulate_gradients(network, [sentences[number] for number in group])
-            network.model.finish_update(optimizer)
+            batch = [sentences[number] for number in group]
+            rows = annotator.vocabulary.batch_rows([sentence.words for sentence in batch])
+            rows[(rng.random(rows.shape) < FEATURE_DROPOUT) & (rows > PADDING)] = UNKNOWN
+            gradient = gradient_of(annotator, batch, rows, Dropout(STATE_DROPOUT, rng))
+            for name, weights in annotator.network.weights.items():
+                weights[:], _ = optimizer((0, name), weights, gradient.weights[name])
         yield epoch + 1

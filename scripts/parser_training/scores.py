@@ -10,14 +10,16 @@ INFLECTED = {"NNS", "NNPS", "VBD", "VBG", "VBN", "VBZ", "JJR", "JJS", "RBR", "RB
 
 
 def brackets(sentence: Syntax, gold_tags: list[str]) -> Counter[tuple[str, int, int]]:
+    """Count the phrases by label and span, with punctuation taken out of the sentence."""
     before = [0, *accumulate(tag not in PUNCTUATION for tag in gold_tags)]
     spans = ((label, before[start], before[end]) for label, start, end in sentence.phrases)
     return Counter(span for span in spans if span[1] < span[2])
 
 
-def score(gold: list[Syntax], predicted: list[Syntax]) -> dict[str, float]:
-    """POS counts all tokens; UAS, LAS and brackets leave punctuation out.
+def accuracy(gold: list[Syntax], predicted: list[Syntax]) -> dict[str, float]:
+    """Score tags (POS), heads (UAS), heads with relations (LAS), phrases and lemmas.
 
+    Tags count all tokens, while heads and phrases leave punctuation out.
     A word is inflected if its gold tag says so, and changed if its gold lemma is another word.
     """
     right: Counter[str] = Counter()

@@ -2,7 +2,6 @@
 
 import re
 import tarfile
-from collections.abc import Iterator
 from pathlib import Path
 
 import conllu
@@ -14,12 +13,13 @@ TRACE = "-NONE-"
 
 
 def phrases_of(tree: Tree) -> tuple[list[Phrase], int]:
-    """The phrases below the root, without traces and function tags, and the number of words."""
+    """Return the phrases below the root, without traces and function tags, and the word count."""
 
     def walk(node: Tree, start: int) -> tuple[list[Phrase], int]:
         if isinstance(node[0], str):
-            return [], start + (node.label() != TRACE)
-        below, end = [], start
+            return [], start if node.label() == TRACE else start + 1
+        below = []
+        end = start
         for child in node:
             found, end = walk(child, end)
             below += found
@@ -30,38 +30,48 @@ def phrases_of(tree: Tree) -> tuple[list[Phrase], int]:
     return walk(tree, 0)
 
 
-def join(tokens: conllu.TokenList, brackets: str) -> Iterator[Syntax]:
-    """One sentence, or none if its tree and its tokens disagree."""
-    phrases, length = phrases_of(Tree.fromstring(brackets))
-    if length == len(tokens) and phrases:
-        words, tags, lemmas, relations = (
-            [token[field] for token in tokens] for field in ("form", "xpos", "lemma", "deprel")
-        )
-        yield Syntax(words, tags, lemmas, [t["head"] - 1 for t in tokens], relations, phrases)
+def sentences_of(parses: list[conllu.TokenList], trees: list[str]) -> list[Syntax]:
+    """Join dependencies with bracketed trees. A sentence where their words disagree is left out."""
+    sentences = []
+    for tokens, brackets in zip(parses, trees, strict=True):
+        phrases, length = phrases_of(Tree.fromstring(brackets))
+        if length == len(tokens) and phrases:
+            sentence = Syntax(
+                words=[token["form"] for token in tokens],
+                tags=[token["xpos"] for token in tokens],
+                lemmas=[token["lemma"] for token in tokens],
+                heads=[token["head"] - 1 for token in tokens],
+                relations=[token["deprel"] for token in tokens],
+                phrases=phrases,
+            )
+            sentences.append(sentence)
+    return sentences
 
 
-def texts(archive: Path) -> dict[str, str]:
+def texts_in(archive: Path) -> dict[str, str]:
+    """Return the text of each file in a tar archive, by its name."""
+    texts = {}
     with tarfile.open(archive) as tar:
-        files = ((member.name, tar.extractfile(member)) for member in tar)
-        return {name: file.read().decode() for name, file in files if file}
+        for member in tar:
+            if file := tar.extractfile(member):
+                texts[member.name] = file.read().decode()
+    return texts
 
 
 def read_genia(folder: Path, *splits: str) -> list[Syntax]:
-    files = texts(folder / "genia.tar.xz")
-    return [
-        sentence
-        for split in splits
-        for tokens in conllu.parse(files[f"genia/{split}.conllu"])
-        for sentence in join(tokens, tokens.metadata["constituency"])
-    ]
+    texts = texts_in(folder / "genia.tar.xz")
+    sentences = []
+    for split in splits:
+        parses = conllu.parse(texts[f"genia/{split}.conllu"])
+        sentences += sentences_of(parses, [tokens.metadata["constituency"] for tokens in parses])
+    return sentences
 
 
 def read_craft(folder: Path) -> list[Syntax]:
-    files = texts(folder / "craft.tar.xz")
-    sentences: list[Syntax] = []
-    for name in sorted(name for name in files if name.endswith(".tree")):
-        trees = [line for line in files[name].splitlines() if line.strip()]
-        parses = conllu.parse(files[name.removesuffix(".tree") + ".conllu"])
-        for tokens, brackets in zip(parses, trees, strict=True):
-            sentences += join(tokens, brackets)
+    texts = texts_in(folder / "craft.tar.xz")
+    sentences = []
+    for name in sorted(name for name in texts if name.endswith(".tree")):
+        trees = [line for line in texts[name].splitlines() if line.strip()]
+        parses = conllu.parse(texts[name.removesuffix(".tree") + ".conllu"])
+        sentences += sentences_of(parses, trees)
     return sentences

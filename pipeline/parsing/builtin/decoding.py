@@ -1,6 +1,6 @@
-"""The best dependency tree and the best set of phrases under the network's scores.
+"""Find the best dependency tree and the best set of phrases under the network's scores.
 
-Place 0 is the root symbol; words have places 1 to n.
+Position 0 is the root symbol, and the words have positions 1 to n.
 """
 
 import numpy as np
@@ -13,7 +13,7 @@ from pipeline.runtime.jit import compiled
 def best_split(
     first: Floats, second: Floats, start: int, stop: int, shift: int
 ) -> tuple[float, int]:
-    """The largest first[k] + second[k + shift] for start <= k < stop, and its k."""
+    """Return the largest first[k] + second[k + shift] for start <= k < stop, and its k."""
     best, split = -np.inf, start
     for k in range(start, stop):
         score = first[k] + second[k + shift]
@@ -24,9 +24,11 @@ def best_split(
 
 @compiled
 def best_heads(scores: Floats, n: int) -> Ints:
-    """Each word's head in the best projective tree with one root (Eisner 1996).
+    """Return each word's head in the best projective tree with one root (Eisner 1996).
 
-    `scores` is indexed [dependent, head]. Charts are indexed [head, far end].
+    `scores` is indexed [dependent, head], and the charts [head, far end]. `complete` holds the best
+    score of a head with all that hangs from it on one side, and `arc` that of a span whose far end
+    hangs from its head.
     """
     complete = np.zeros((n + 1, n + 1))
     by_end = np.zeros((n + 1, n + 1))  # `complete` transposed, so that splits read along rows
@@ -37,10 +39,12 @@ def best_heads(scores: Floats, n: int) -> Ints:
         for i in range(1, n - width + 1):
             j = i + width
             best, arc_split[i, j] = best_split(complete[i], complete[j], i, j, 1)
-            arc[i, j], arc[j, i] = best + scores[j, i], best + scores[i, j]
+            arc[i, j] = best + scores[j, i]
+            arc[j, i] = best + scores[i, j]
             complete[i, j], complete_split[i, j] = best_split(arc[i], by_end[j], i + 1, j + 1, 0)
             complete[j, i], complete_split[j, i] = best_split(arc[j], by_end[i], i, j, 0)
-            by_end[j, i], by_end[i, j] = complete[i, j], complete[j, i]
+            by_end[j, i] = complete[i, j]
+            by_end[i, j] = complete[j, i]
     root, best = 1, -np.inf
     for word in range(1, n + 1):
         score = complete[word, 1] + complete[word, n] + scores[word, 0]
@@ -63,16 +67,17 @@ def best_heads(scores: Floats, n: int) -> Ints:
 
 @compiled
 def best_phrases(scores: Floats, n: int) -> Ints:
-    """The (first, last) words of the nested spans with the largest total score, in pre-order.
+    """Return the (first, last) words of the nested spans with the largest total score.
 
-    The whole sentence is always a phrase.
+    They are in pre-order, and the whole sentence is always one of them.
     """
     by_first = np.zeros((n + 1, n + 1))
     by_last = np.zeros((n + 1, n + 1))
     splits = np.zeros((n + 1, n + 1), np.int64)
     for width in range(n):
         for i in range(1, n - width + 1):
-            j, inside = i + width, 0.0
+            j = i + width
+            inside = 0.0
             if width:
                 inside, splits[i, j] = best_split(by_first[i], by_last[j], i, j, 1)
             by_first[i, j] = by_last[j, i] = inside + max(scores[i, j], 0.0)
