@@ -7,7 +7,7 @@ from scipy.special import expit, softmax
 from thinc.api import Adam
 
 from parser_training.gradients import (
-    Dropout,
+    Tape,
     encoder_backward,
     labeller_backward,
     pair_scorer_backward,
@@ -57,12 +57,11 @@ def label_numbers(labels: list[str], choices: list[str]) -> Ints:
     return np.array([numbers.get(label, UNLISTED) for label in labels])
 
 
-def gradient_of(annotator: Annotator, batch: list[Syntax], rows: Ints, dropout: Dropout) -> Network:
+def gradient_of(annotator: Annotator, batch: list[Syntax], rows: Ints, tape: Tape) -> Network:
     """Return the gradient of the summed losses on a batch, which has these embedding rows."""
     network, inventory = annotator.network, annotator.inventory
     d_network = Network({name: np.zeros_like(array) for name, array in network.weights.items()})
-    encoding = network.encode(rows, dropout)
-    states = encoding.states
+    states = tape.dropout(network.encode(rows, tape.run))
 
     chains = [chains_of(sentence) for sentence in batch]
     arcs = arc_items([np.add(sentence.heads, 1) for sentence in batch])
@@ -88,7 +87,7 @@ def gradient_of(annotator: Annotator, batch: list[Syntax], rows: Ints, dropout: 
         d_scores = cross_entropy_gradient(labelled.scores, label_numbers(truth, choices))
         d_states += labeller_backward(labeller, d_labeller, states, items, labelled, d_scores)
 
-    encoder_backward(network, d_network, rows, encoding, dropout, d_states)
+    encoder_backward(network, d_network, rows, tape, d_states)
     return d_network
 
 
@@ -108,7 +107,7 @@ def fit(
             batch = [sentences[number] for number in group]
             rows = annotator.vocabulary.batch_rows([sentence.words for sentence in batch])
             rows[(rng.random(rows.shape) < FEATURE_DROPOUT) & (rows > PADDING)] = UNKNOWN
-            gradient = gradient_of(annotator, batch, rows, Dropout(STATE_DROPOUT, rng))
+            gradient = gradient_of(annotator, batch, rows, Tape(STATE_DROPOUT, rng))
             for name, weights in annotator.network.weights.items():
                 weights[:], _ = optimizer((0, name), weights, gradient.weights[name])
         yield epoch + 1

@@ -20,29 +20,31 @@ from pipeline.parsing.builtin.layers import (
     PairScorerRun,
     distance_bins,
 )
-from pipeline.parsing.builtin.network import Encoding, Network
+from pipeline.parsing.builtin.network import Network
 from pipeline.parsing.builtin.steps import tanh
 from pipeline.runtime.jit import compiled
 
 ONE = np.float32(1)
 
 
-class Dropout:
-    """Dropout with one mask for all tokens of a sentence (Gal and Ghahramani 2016)."""
+class Tape:
+    """Runs the encoder's layers for training, and keeps what the backward pass needs."""
 
-    def __init__(self, rate: float, rng: np.random.Generator) -> None:
-        self.rate = rate
+    def __init__(self, dropout_rate: float, rng: np.random.Generator) -> None:
+        self.dropout_rate = dropout_rate
         self.rng = rng
         self.masks: list[Floats] = []
+        self.runs: list[BiLstmRun] = []
 
-    def __call__(self, states: Floats) -> Floats:
-        kept = self.rng.random(states.shape[1:]) >= self.rate
-        self.masks.append(kept / np.float32(1 - self.rate))
+    def dropout(self, states: Floats) -> Floats:
+        """Apply one mask to all tokens of a sentence (Gal and Ghahramani 2016)."""
+        kept = self.rng.random(states.shape[1:]) >= self.dropout_rate
+        self.masks.append(kept / np.float32(1 - self.dropout_rate))
         return states * self.masks[-1]
 
-    def backward(self, d_states: Floats) -> Floats:
-        """Go back through the latest call that has not been gone through yet."""
-        return d_states * self.masks.pop()
+    def run(self, layer: BiLstm, inputs: Floats) -> Floats:
+        self.runs.append(layer.run(self.dropout(inputs)))
+        return self.runs[-1].outputs
 
 
 @compiled
@@ -147,20 +149,15 @@ def labeller_backward(
 
 
 def encoder_backward(
-    network: Network,
-    d_network: Network,
-    rows: Ints,
-    encoding: Encoding,
-    dropout: Dropout,
-    d_states: Floats,
+    network: Network, d_network: Network, rows: Ints, tape: Tape, d_states: Floats
 ) -> None:
-    """Go back through `Network.encode`, down to the embeddings."""
-    d_states = dropout.backward(d_states)
+    """Go back through the dropout that follows `Network.encode`, and down to the embeddings."""
+    d_states = d_states * tape.masks[-1]
     for depth in reversed(range(len(network.encoder))):
         d_inputs = bilstm_backward(
-            network.encoder[depth], d_network.encoder[depth], encoding.layers[depth], d_states
+            network.encoder[depth], d_network.encoder[depth], tape.runs[depth], d_states
         )
-        d_inputs = dropout.backward(d_inputs)
+        d_inputs *= tape.masks[depth]
         d_states = d_states + d_inputs if depth > 0 else d_inputs
     token_rows = rows.reshape(-1, rows.shape[-1]).astype(np.int64)
     add_to_rows(d_network.embeddings, token_rows, d_states.reshape(len(token_rows), -1))

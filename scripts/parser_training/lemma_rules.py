@@ -1,6 +1,5 @@
 """Learn the suffix rules that give lemmas."""
 
-import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -32,7 +31,7 @@ def learn_rules(lexicon: Mapping[tuple[str, str], str]) -> Rules:
     votes: defaultdict[str, Counter[Rule]] = defaultdict(Counter)
     shorter_key: dict[str, str] = {}
     for (word, tag), lemma in lexicon.items():
-        shared = len(os.path.commonprefix([word, lemma]))
+        shared = max(length for length in range(len(word) + 1) if lemma.startswith(word[:length]))
         keys = list(rule_keys(word, tag))
         shorter_key.update(pairwise(keys))
         for key in keys:

@@ -74,7 +74,7 @@ class Annotator:
     def annotate_batch(self, sentences: list[list[str]]) -> Iterator[Syntax]:
         network, inventory = self.network, self.inventory
         lengths = [len(words) for words in sentences]
-        states = network.encode(self.vocabulary.batch_rows(sentences)).states
+        states = network.encode(self.vocabulary.batch_rows(sentences))
         heads = list(map(best_heads, network.arcs.run(states).scores, lengths))
         # This turns log odds into 2p - 1, so the decoder maximises the expected hits less misses.
         gains = np.tanh(network.spans.run(states).scores / 2)

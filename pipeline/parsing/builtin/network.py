@@ -5,12 +5,11 @@ that the decoders keep are given a label.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
 from pipeline.arrays import Floats, Ints
-from pipeline.parsing.builtin.layers import BiLstm, BiLstmRun, Labeller, Linear, Lstm, PairScorer
+from pipeline.parsing.builtin.layers import BiLstm, Labeller, Linear, Lstm, PairScorer
 from pipeline.parsing.builtin.steps import sum_rows
 
 # The names of the layers' weights, in the order of their fields. Model files hold them.
@@ -23,9 +22,9 @@ RELATIONS = ("13.linear", "4.linear")
 CHAINS = ("14.linear", "5.linear")
 
 
-class Encoding(NamedTuple):
-    layers: list[BiLstmRun]
-    states: Floats  # of shape (positions, sentences, width)
+def outputs_of(layer: BiLstm, inputs: Floats) -> Floats:
+    """Run a layer and free its other values at once. Fresh memory costs a third of the time."""
+    return layer.run(inputs).outputs
 
 
 class Network:
@@ -50,18 +49,17 @@ class Network:
         self.relations = Labeller(*map(linear, RELATIONS))
         self.chains = Labeller(*map(linear, CHAINS))
 
-    def encode(
-        self, rows: Ints, dropout: Callable[[Floats], Floats] = lambda states: states
-    ) -> Encoding:
-        """Compute a state for each position from its embedding rows. Training gives `dropout`."""
+    def encode(self, rows: Ints, run: Callable[[BiLstm, Floats], Floats] = outputs_of) -> Floats:
+        """Compute a state for each position of a batch from its embedding rows.
+
+        Training gives a `run` that applies dropout and keeps each layer's values.
+        """
         positions, sentences, features = rows.shape
         vectors = sum_rows(self.embeddings, rows.reshape(-1, features))
-        layers = [self.encoder[0].run(dropout(vectors.reshape(positions, sentences, -1)))]
-        states = layers[0].outputs
+        states = run(self.encoder[0], vectors.reshape(positions, sentences, -1))
         for layer in self.encoder[1:]:
-            layers.append(layer.run(dropout(states)))
-            states = states + layers[-1].outputs
-        return Encoding(layers, dropout(states))
+            states += run(layer, states)
+        return states
 
 
 def arc_items(heads: list[Ints]) -> Ints:
