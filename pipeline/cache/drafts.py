@@ -3,64 +3,60 @@
 import os
 import shutil
 import time
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, ResourceError
+from pipeline.runtime.locks import drafts_in, locked
 
 SCRATCH = "scratch-"
-RESUME = "resume"  # a draft's subfolder for results that are worth keeping after a failure
+RESUME = "resume"  # a draft's subfolder for results that took long and take little space
 KEEP_SECONDS = 7 * 24 * 3600
-
-
-def draft_path(root: Path, name: str) -> Path:
-    return root / f".{name}.partial"
-
-
-@contextmanager
-def locked(draft: Path, wait: bool = True) -> Iterator[None]:
-    """The system frees the lock when its holder dies, however it dies."""
-    import filelock
-
-    lock = draft.with_suffix(".lock")
-    with filelock.FileLock(lock, blocking=wait):
-        try:
-            yield
-        finally:
-            with suppress(OSError):
-                lock.unlink()  # safe: a waiter that finds its file unlinked starts again
+# The cache folder may hold other programs' hidden files, so only these names are ever swept.
+DRAFT_NAMES = SCRATCH + "[0-9a-f]{32}|.+-[0-9a-f]{16}-[0-9a-f]{6}"
 
 
 @contextmanager
 def draft_folder(root: Path, name: str | None = None) -> Iterator[Path]:
-    """A folder that only this caller uses. A named one may hold an interrupted run's work."""
-    draft = draft_path(root, name or SCRATCH + uuid.uuid4().hex)
+    """Yield a folder that only this caller uses. A named one may hold an interrupted run's work."""
+    draft = root / f".{name or SCRATCH + os.urandom(16).hex()}.partial"
     root.mkdir(parents=True, exist_ok=True)
     with locked(draft):
         draft.mkdir(exist_ok=True)
         try:
             yield draft
-        except Exception as error:
-            if isinstance(error, InputError) or not any((draft / RESUME).glob("*")):
+        except BaseException as error:
+            if not is_worth_keeping(draft, error):
                 shutil.rmtree(draft, ignore_errors=True)
             raise
         shutil.rmtree(draft, ignore_errors=True)
 
 
+def is_resumable(draft: Path) -> bool:
+    return not draft.name.startswith("." + SCRATCH) and any(map(Path.is_file, draft.rglob("*")))
+
+
+def is_worth_keeping(draft: Path, error: BaseException) -> bool:
+    """Tell whether a rerun could go on from where this error stopped the work."""
+    if isinstance(error, InputError) and not isinstance(error, ResourceError):
+        return False  # the same input would fail again
+    if isinstance(error, OSError):  # most likely the disk is full, so give a matrix's space back
+        return any((draft / RESUME).glob("*"))
+    return is_resumable(draft)
+
+
 def unfinished(root: Path) -> list[Path]:
-    traces = [*root.glob(".*.partial"), *root.glob(".*.lock")]
-    return sorted({path.with_suffix(".partial") for path in traces})
+    """List the drafts of live and dead runs."""
+    return drafts_in(root, DRAFT_NAMES)
 
 
 def sweep(root: Path, keep_seconds: float = KEEP_SECONDS) -> list[Path]:
     """Remove what dead runs left, except recent work that a rerun could resume."""
     removed = []
     for draft in unfinished(root):
-        with suppress(OSError), locked(draft, wait=False):  # a timeout is an OSError too
-            resumable = any(draft.glob("*")) and not draft.name.startswith("." + SCRATCH)
-            if not resumable or time.time() - draft.stat().st_mtime >= keep_seconds:
+        with suppress(OSError), locked(draft, wait=False):
+            if not is_resumable(draft) or time.time() - draft.stat().st_mtime >= keep_seconds:
                 shutil.rmtree(draft)
                 removed.append(draft)
     return removed

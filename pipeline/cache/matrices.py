@@ -4,21 +4,22 @@ import io
 import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from pipeline.arrays import Floats
-from pipeline.errors import InputError
+from pipeline.errors import ResourceError
 from pipeline.runtime.checksums import hasher_of
 
 MATRIX = "matrix.npy"
 
 
-def check_space(place: Path, needed: int, subject: str) -> None:
-    free = shutil.disk_usage(next(path for path in (place, *place.parents) if path.exists())).free
+def check_space(target: Path, needed: int, subject: str) -> None:
+    """Refuse to start a file of `needed` bytes on a disk that cannot hold it."""
+    existing = next(path for path in (target, *target.parents) if path.exists())
+    free = shutil.disk_usage(existing).free
     if needed > free:
-        raise InputError(
+        raise ResourceError(
             f"{subject} needs {needed / 1e6:,.1f} MB of disk space, and {free / 1e6:,.1f} MB are "
             "free. Free some, or write to another disk."
         )
@@ -27,7 +28,7 @@ def check_space(place: Path, needed: int, subject: str) -> None:
 def write_matrix(
     path: Path,
     shape: tuple[int, int],
-    dtype: Any,
+    dtype: str,
     step: int,
     blocks_from: Callable[[int], Iterable[Floats]],
 ) -> str:
@@ -41,7 +42,8 @@ def write_matrix(
     np.lib.format.write_array_header_1_0(header, layout)
     row_bytes = shape[1] * np.dtype(dtype).itemsize
     with path.open("ab") as file:
-        done = max(0, file.tell() - header.tell()) // row_bytes // step * step
+        whole_rows = max(0, file.tell() - header.tell()) // row_bytes
+        done = whole_rows - whole_rows % step
         file.truncate(header.tell() + done * row_bytes if done else 0)
         if not done:
             file.write(header.getvalue())

@@ -1,13 +1,18 @@
-from typing import Annotated, Any
+"""The `parse` command."""
+
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 import pipeline
-from pipeline.cli.options import CacheFolder, Device, EntityTypes, Jobs, Json, Offsets, Scheduler
+from pipeline.cli import options
 from pipeline.cli.output import report, skipped
 
+if TYPE_CHECKING:
+    from pipeline.data.storing import Parsed
 
-def totals(parsed: Any) -> str:
+
+def totals(parsed: "Parsed") -> str:
     return (
         f"{parsed.name}: {parsed.documents:,} documents, {parsed.sentences:,} sentences, "
         f"{parsed.pairs:,} pairs, {parsed.positives:,} positive{skipped(parsed.skipped)}"
@@ -27,22 +32,30 @@ def parse(
     parser: Annotated[
         str, Option(help="builtin, corpus[:PARSER], spacy:MODEL or stanza[:PACKAGE].")
     ] = "builtin",
-    offsets: Offsets = None,
-    entity_types: EntityTypes = None,
-    device: Device = None,
-    scheduler: Scheduler = None,
-    cache: CacheFolder = None,
-    jobs: Jobs = None,
-    as_json: Json = False,
+    offsets: options.Offsets = None,
+    entity_types: options.EntityTypes = None,
+    pair_types: options.PairTypes = None,
+    genes: options.Genes = None,
+    strict: options.Strict = False,
+    replace: options.Replace = False,
+    device: options.Device = None,
+    scheduler: options.Scheduler = None,
+    cache: options.CacheFolder = None,
+    jobs: options.Jobs = None,
+    as_json: options.Json = False,
 ) -> None:
     """Parse corpora into tokens, tags, trees and dependency graphs."""
     with pipeline.scheduler(scheduler):
         results = pipeline.parse(
-            sources,
+            sources or None,
             name=name,
             parser=parser,
             offsets=offsets,
             entity_types=entity_types,
+            pair_types=pair_types,
+            genes=genes,
+            strict=strict,
+            replace=replace,
             device=device,
             cache=cache,
         )

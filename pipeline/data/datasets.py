@@ -1,80 +1,134 @@
 """A data set in the cache: its rows, and the inputs that kernels read."""
 
 import functools
-import json
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from pipeline.cache.entry import Entry
-from pipeline.cache.rows import ROWS, Rows, read_rows
+import msgspec
+import numpy as np
+import xxhash
+
+from pipeline.arrays import Hashes
+from pipeline.cache import format1
+from pipeline.cache.documents import DOCUMENTS, read_documents
+from pipeline.cache.entry import MANIFEST, DamagedEntry, Entry
+from pipeline.cache.manifests import Description, LabelsManifest
+from pipeline.cache.manifests import Origin as Origin
+from pipeline.cache.manifests import TableOrigin as TableOrigin
+from pipeline.cache.manifests import TextOrigin as TextOrigin
+from pipeline.cache.rows import ROWS, Rows, read_rows, rows_of, text_digest
 from pipeline.cache.store import Cache
+from pipeline.corpus.records import Candidates, Sentence
 from pipeline.corpus.sources import Source
 from pipeline.errors import InputError
+from pipeline.kernels.kernel import Kernel
 from pipeline.parsing.parses import Parses
 from pipeline.runtime.arguments import Folder, listed
+from pipeline.runtime.checksums import digest_of
 from pipeline.tables.table import Table
 
-PARSES, SENTENCES, TABLE = "parses.npz", "sentences.jsonl", "table.npz"
+PARSES = "parses.npz"
+TABLE = "table.npz"
 
 
-@dataclass(frozen=True)
-class Dataset:
+@dataclass(frozen=True, repr=False)
+class Dataset(ABC):
+    """A parsed corpus or a table, as `load` returns it. Files are read on first use.
+
+    Attributes
+    ----------
+    name, full_name : str
+        The shortest name that verbs accept, and the name with its parser, such as "lll@builtin".
+    rows : Rows
+        Each row's id, group and label. `len` gives their number.
+    inputs : Parses or Table
+        What kernels read.
+    documents : list of Candidates
+        A corpus's documents, with their sentences, mentions, pairs and relations.
+    origin : TextOrigin or TableOrigin
+        How it was read.
+
+    Examples
+    --------
+    >>> dataset = pipeline.load("sample")
+    >>> words = dataset.inputs.sentence(0).words
+    """
+
     cache: Cache
-    full_name: str
-    entry: Entry
+    entry: Entry  # of the labels
+    manifest: LabelsManifest
 
-    @classmethod
-    def at(cls, root: Path, address: str) -> "Dataset":
-        return cls(Cache(root), address.partition("/")[0], Entry.open(root / address))
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.full_name}: {len(self):,} rows>"
+
+    def __len__(self) -> int:
+        return self.manifest.totals.pairs
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Go to a worker without what has been read: it reads the shared cache itself."""
+        return type(self), (self.cache, self.entry, self.manifest)
 
     @property
-    def address(self) -> str:
-        return f"{self.full_name}/{self.entry.path.name}"
-
-    @property
-    def is_table(self) -> bool:
-        return bool(self.entry.manifest["kind"] == "table")
+    def full_name(self) -> str:
+        return self.entry.path.parent.name
 
     @property
     def name(self) -> str:
         return self.cache.short_name(self.full_name)
 
-    def __len__(self) -> int:
-        return int(self.entry.manifest["totals"]["pairs"])
-
     @property
-    def parser(self) -> dict[str, Any]:
-        return self.entry.manifest["parser"]
+    def address(self) -> str:
+        """Name the entry of the inputs, which a change of labels leaves as it is."""
+        return f"{self.full_name}/{self.manifest.inputs}"
 
     @property
     def contents(self) -> set[str]:
-        return set(self.entry.manifest["has"])
-
-    def require(self, need: str, subject: str) -> None:
-        if need not in self.contents:
-            parsable = not self.is_table and need != "numeric columns"
-            remedy = "Parse it with --parser builtin." if parsable else "Choose otherwise."
-            raise InputError(f"{subject} needs {need}, and {self.full_name} has none. {remedy}")
+        """Say what the inputs hold, such as "trees"."""
+        return set(self.manifest.has)
 
     @functools.cached_property
     def rows(self) -> Rows:
         return read_rows(self.entry.verified(ROWS))
 
-    @functools.cached_property
-    def inputs(self) -> Any:
-        """`Parses`, or a `Table`."""
-        kind, file = (Table, TABLE) if self.is_table else (Parses, PARSES)
-        return kind.load(self.entry.verified(file))
+    @property
+    @abstractmethod
+    def origin(self) -> Origin: ...
+
+    @property
+    @abstractmethod
+    def parser(self) -> Description:
+        """Describe what made the inputs. Data sets that differ in this cannot be compared."""
+
+    @property
+    @abstractmethod
+    def inputs(self) -> Parses | Table: ...
+
+    @property
+    @abstractmethod
+    def documents(self) -> list[Candidates]: ...
+
+    @property
+    @abstractmethod
+    def fingerprints(self) -> Hashes:
+        """Hash each row's sentence or sample, to find those that occur elsewhere too."""
+
+    @abstractmethod
+    def require(self, need: str, subject: str) -> None:
+        """Refuse if the inputs lack something, such as "trees", that the subject needs."""
+
+    @abstractmethod
+    def check_sources(self) -> None:
+        """Refuse if a source file has changed since it was read. One that has gone is no fault."""
 
     @functools.cached_property
-    def sentences(self) -> list[dict[str, Any]]:
-        """The id, document, text and mentions of each sentence that has a pair."""
-        content = b"" if self.is_table else self.entry.verified(SENTENCES).read_bytes()
-        return [json.loads(line) for line in content.splitlines()]
+    def sentences(self) -> list[Sentence]:
+        """List the sentences that have a pair, in the order of the parses."""
+        return [sentence for document in self.documents for sentence in document.sentences]
 
     def row_of(self, pair: str) -> int:
+        """Find the row with this id."""
         if pair not in self.rows.ids:
             raise InputError(
                 f"{self.name} has no pair {pair!r}. Its ids, such as {self.rows.ids[0]!r}, "
@@ -82,50 +136,203 @@ class Dataset:
             )
         return self.rows.ids.index(pair)
 
+    def input_file(self, name: str) -> Path:
+        return Entry.open(self.cache.root / self.address).verified(name)
+
+    def existing_sources(self) -> list[Path]:
+        """Return the source files and folders if all are still there, and else none."""
+        paths = self.cache.sources(self.full_name)
+        return paths if all(path.exists() for path in paths) else []
+
+
+class SourceChanged(InputError):
+    """A data set no longer says what its source files say."""
+
+
+class CorpusDataset(Dataset):
+    """A data set whose rows are pairs of mentions in parsed sentences."""
+
+    @property
+    def origin(self) -> TextOrigin:
+        assert isinstance(self.manifest.origin, TextOrigin)
+        return self.manifest.origin
+
+    @property
+    def parser(self) -> Description:
+        return self.origin.parser
+
+    @functools.cached_property
+    def inputs(self) -> Parses:
+        return Parses.load(self.input_file(PARSES))
+
+    @functools.cached_property
+    def documents(self) -> list[Candidates]:
+        if self.manifest.format == 1:
+            stored_rows = read_rows(self.entry.verified(ROWS))
+            return format1.read_documents(self.entry.verified(format1.SENTENCES), stored_rows)
+        return read_documents(self.entry.verified(DOCUMENTS))
+
+    @functools.cached_property
+    def rows(self) -> Rows:
+        if self.manifest.format == 1:  # its file does not join identical documents into one group
+            return rows_of(self.documents)
+        return read_rows(self.entry.verified(ROWS))
+
+    @functools.cached_property
+    def fingerprints(self) -> Hashes:
+        digests = np.array([text_digest(sentence.text) for sentence in self.sentences], np.uint64)
+        return digests.repeat([len(sentence.pairs) for sentence in self.sentences])
+
+    def require(self, need: str, subject: str) -> None:
+        if need not in self.contents:
+            for_tables = need == "numeric columns"
+            remedy = (
+                "Choose a kernel for text." if for_tables else "Parse it with --parser builtin."
+            )
+            raise InputError(f"{subject} needs {need}, and {self.full_name} has none. {remedy}")
+
+    def check_sources(self) -> None:
+        paths = self.existing_sources()
+        if not paths:
+            return
+        if self.manifest.format == 1:
+            digest = digest_of(file for path in paths for file in format1.source_files(path))
+        else:
+            digest = Source(self.full_name, paths).digest()
+        if digest != self.manifest.content:
+            raise SourceChanged(
+                f"{', '.join(map(str, paths))} has changed since it was read as "
+                f"{self.full_name}. Run `parse` on it again."
+            )
+
+
+class TableDataset(Dataset):
+    """A data set whose rows are samples of numbers."""
+
+    @functools.cached_property
+    def origin(self) -> TableOrigin:
+        assert isinstance(self.manifest.origin, TableOrigin)
+        return msgspec.structs.replace(self.manifest.origin, columns=self.inputs.names)
+
+    @property
+    def parser(self) -> Description:
+        return {"name": "table"}
+
+    @functools.cached_property
+    def inputs(self) -> Table:
+        return Table.load(self.input_file(TABLE))
+
+    @property
+    def documents(self) -> list[Candidates]:
+        return []
+
+    @functools.cached_property
+    def fingerprints(self) -> Hashes:
+        return sample_fingerprints(self.inputs)
+
+    def require(self, need: str, subject: str) -> None:
+        if need not in self.contents:
+            raise InputError(
+                f"{subject} needs {need}, and {self.full_name} has none: it is a table. "
+                "Choose what works on numbers, such as the kernels linear and gaussian."
+            )
+
+    def check_sources(self) -> None:
+        paths = self.existing_sources()
+        if paths and digest_of(paths) != self.manifest.content:
+            raise SourceChanged(
+                f"{paths[0]} has changed since it was read as {self.full_name}. "
+                "Run `table` on it again."
+            )
+
+
+def sample_fingerprints(table: Table) -> Hashes:
+    """Hash each sample's values, whatever the order of the columns."""
+    order = np.argsort(table.names)
+    samples = (sample[order].astype(np.float64) + 0.0 for sample in table.values)  # -0.0 is 0.0
+    return np.array([xxhash.xxh3_64_intdigest(sample.tobytes()) for sample in samples], np.uint64)
+
+
+def dataset_of(cache: Cache, entry: Entry) -> Dataset:
+    """Wrap an entry of labels in the right kind of data set."""
+    manifest = entry.manifest
+    if not isinstance(manifest, LabelsManifest):
+        raise DamagedEntry(entry.path / MANIFEST, "is not a data set's")
+    kind = TableDataset if isinstance(manifest.origin, TableOrigin) else CorpusDataset
+    return kind(cache, entry, manifest)
+
+
+def current_dataset(cache: Cache, full_name: str) -> Dataset:
+    """Open what a full name stands for now, without looking at its sources."""
+    return dataset_of(cache, Entry.open(cache.root / full_name / cache.current(full_name).entry))
+
 
 def load(name: str, *, cache: Folder = None) -> Dataset:
-    """Open a parsed corpus by its name, bare or with its parser: "aimed" or "aimed@builtin"."""
+    """Open a parsed corpus or a table in the cache.
+
+    Parameters
+    ----------
+    name : str
+        Its name, bare or with its parser: "aimed" or "aimed@builtin".
+    cache : str or Path, optional
+        The cache folder. By default $PIPELINE_CACHE, or else ./cache.
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> labels = pipeline.load("sample").rows.labels
+    """
     store = Cache(cache)
-    full_name = store.resolve(name)
-    pointer = store.current(full_name)
-    entry = Entry.open(store.root / full_name / Path(pointer["entry"]).name)
-    source = Source(name, [Path(path) for path in pointer["sources"]])
-    if all(path.exists() for path in source.paths) and source.digest() != entry.manifest["content"]:
-        raise InputError(
-            f"{', '.join(pointer['sources'])} has changed since it was read as {full_name}. "
-            f"Run `{entry.manifest['kind']}` on it again."
-        )
-    return Dataset(store, full_name, entry)
+    dataset = current_dataset(store, store.resolve(name))
+    dataset.check_sources()
+    return dataset
 
 
 def load_all(names: str | Sequence[str] | None, cache: Folder) -> list[Dataset]:
-    """The named data sets, or with no names all of them."""
+    """Open the named data sets, each once, or with no names all of them."""
     store = Cache(cache)
-    chosen = listed(names) or store.datasets()
-    if not chosen:
+    full_names = [store.resolve(name) for name in listed(names)] or store.datasets()
+    if not full_names:
         raise InputError(f"{store.root} holds no corpus. Run `parse` first.")
-    return list({one.full_name: one for one in (load(n, cache=cache) for n in chosen)}.values())
+    return [load(full_name, cache=cache) for full_name in dict.fromkeys(full_names)]
 
 
-def check_same_parser(datasets: Sequence[Dataset]) -> None:
-    """A kernel between parses in two conventions would be quietly meaningless."""
-    first = datasets[0]
+def check_fit(datasets: Sequence[Dataset], kernels: Iterable[Kernel]) -> None:
+    """Refuse data sets that cannot be compared, or that lack what a kernel reads."""
     for other in datasets[1:]:
-        if other.parser != first.parser:
-            differing = [key for key in first.parser if first.parser[key] != other.parser.get(key)]
-            details = "; ".join(
-                f"{k}: {first.parser[k]} and {other.parser.get(k)}" for k in differing
-            )
-            raise InputError(
-                f"{first.full_name} and {other.full_name} come from different parsers ({details}). "
-                "Parse both with the same one."
-            )
+        check_same_parser(datasets[0], other)
+    check_same_classes(datasets)
+    for kernel in kernels:
+        for dataset in datasets:
+            for need in kernel.needs:
+                dataset.require(need, f"The kernel {kernel}")
+
+
+def check_same_parser(first: Dataset, second: Dataset) -> None:
+    """Refuse parses in two conventions, between which a kernel would be quietly meaningless."""
+    both = f"{first.full_name} and {second.full_name}"
+    if type(first) is not type(second):
+        raise InputError(f"{both} cannot be compared: one is a table, and the other is text.")
+    if first.parser != second.parser:
+        details = "; ".join(
+            f"{key}: {first.parser.get(key)} and {second.parser.get(key)}"
+            for key in {**first.parser, **second.parser}
+            if first.parser.get(key) != second.parser.get(key)
+        )
+        raise InputError(
+            f"{both} come from different parsers ({details}). Parse both with the same one."
+        )
 
 
 def check_same_classes(datasets: Sequence[Dataset]) -> None:
     signs: dict[str, int] = {}
     for dataset in datasets:
-        for label, sign in dataset.entry.manifest.get("classes", {}).items():
+        origin = dataset.manifest.origin
+        classes = origin.classes if isinstance(origin, TableOrigin) else {}
+        for label, sign in classes.items():
             if signs.setdefault(label, sign) != sign:
                 raise InputError(
                     f"{label!r} is positive in one table and negative in another, {dataset.name}. "

@@ -1,36 +1,55 @@
 """Gram matrices of data sets, kept in the cache."""
 
-import dataclasses
 import functools
+import math
 import shutil
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+import msgspec
 import numpy as np
 
 from pipeline.arrays import Floats
-from pipeline.cache.entry import Entry, key_of
+from pipeline.cache.entry import key_of
+from pipeline.cache.manifests import GramManifest
 from pipeline.cache.matrices import MATRIX, check_space, write_matrix
-from pipeline.cache.rows import ROWS
-from pipeline.cache.store import Draft
-from pipeline.data.datasets import Dataset, check_same_classes, check_same_parser
-from pipeline.data.encodings import with_constants
-from pipeline.data.filling import rows_from
+from pipeline.cache.rows import COLUMNS, ROWS
+from pipeline.cache.store import Draft, bare_name, safe_name
+from pipeline.data.datasets import Dataset
+from pipeline.data.derived import KernelArrays
+from pipeline.data.filling import MatrixJob, rows_from
+from pipeline.data.filling import naming_the_pair as naming_the_pair
+from pipeline.data.filling import prepared as prepared
+from pipeline.data.storing import update_side
 from pipeline.errors import InputError
-from pipeline.kernels import read_kernel
-from pipeline.kernels.encoder import Encoder
 from pipeline.kernels.kernel import Kernel
-from pipeline.runtime.arguments import listed
 
-COLUMNS = "columns.tsv"
 DTYPES = ("float32", "float64")
+KEY_FIELDS = ("kind", "kernel", "parameters", "parser", "rows", "columns", "shape", "dtype")
 
 
 @dataclass(frozen=True)
 class Gram:
-    """`matrix` is a .npy file. `rows` and `columns` are TSV files that say what its sides hold."""
+    """A Gram matrix in the cache.
+
+    Attributes
+    ----------
+    name : str
+        The data set of its rows.
+    kernel : str
+        The kernel's spec.
+    matrix : Path
+        A NumPy .npy file.
+    rows, columns : Path
+        Tab-separated files with the id, group and label of each row and each column.
+    cached : bool
+        Whether the matrix was there already.
+
+    Examples
+    --------
+    >>> [made] = pipeline.gram("sample", "sl")
+    >>> matrix = made.load()
+    """
 
     name: str
     kernel: str
@@ -50,62 +69,62 @@ def check_dtype(dtype: str) -> str:
     return dtype
 
 
-def read_kernels(specs: str | Sequence[str] | None, device: str | None = None) -> list[Kernel]:
-    if not listed(specs):
-        raise InputError("No kernel was named. Give one, as in --kernel kbsps.")
-    kernels = dict.fromkeys(map(read_kernel, listed(specs)))
-    return [dataclasses.replace(k, device=device) if isinstance(k, Encoder) else k for k in kernels]
-
-
-def check_fit(datasets: Sequence[Dataset], kernels: Iterable[Kernel]) -> None:
-    check_same_parser(datasets)
-    check_same_classes(datasets)
-    for kernel in kernels:
-        for dataset in datasets:
-            for need in kernel.needs:
-                dataset.require(need, f"The kernel {kernel}")
+def bind(kernel: Kernel, reference: Dataset) -> Kernel:
+    """Fix a kernel's state, such as the encoder's constants. `reference` is the training set."""
+    store = KernelArrays(reference.cache, kernel, format1=reference.manifest.format == 1)
+    return kernel.bound(store, reference.inputs if kernel.needs_reference else None)
 
 
 def gram_of(
     rows: Dataset, kernel: Kernel, columns: Dataset | None = None, dtype: str = "float32"
 ) -> Gram:
-    square = columns is None or columns.full_name == rows.full_name
-    columns = rows if columns is None or square else columns
-    kernel = with_constants(kernel, rows.cache)
-    facts = {
-        "kind": "gram",
-        "kernel": kernel.identity,
-        "parameters": kernel.parameters,
-        "parser": rows.parser,
-        "rows": rows.address,
-        "columns": columns.address,
-        "shape": [len(rows), len(columns)],
-        "dtype": dtype,
-    }
-    against = "" if square else f"-against-{columns.full_name.partition('@')[0]}"
-    name = f"{kernel.name}{against}-{key_of(facts)}"
-    found = rows.cache.find(rows.full_name, name)
-    entry = found or compute(name, {**facts, "spec": str(kernel)}, kernel, rows, columns)
-    sides = entry.path / ROWS, entry.path / (ROWS if square else COLUMNS)
-    return Gram(rows.name, str(kernel), entry.path / MATRIX, *sides, cached=found is not None)
+    """Find a matrix and check it against its checksum. Compute it if it is missing or damaged."""
+    if columns is None or columns.address == rows.address:
+        columns = rows
+    kernel = bind(kernel, columns)
+    manifest = GramManifest(
+        kernel=dict(kernel.identity),
+        parameters=dict(kernel.key_parameters),
+        parser=rows.parser,
+        rows=rows.address,
+        columns=columns.address,
+        shape=(len(rows), len(columns)),
+        dtype=dtype,
+        spec=str(kernel),
+    )
+    fields = msgspec.to_builtins(manifest)
+    key = key_of({name: fields[name] for name in KEY_FIELDS})
+    sides = {ROWS: rows} if columns is rows else {ROWS: rows, COLUMNS: columns}
+    against = "" if columns is rows else f"-against-{bare_name(columns.full_name)}"
+    name = f"{safe_name(kernel.name)}{against}-{key}"
+    job = MatrixJob(str(rows.cache.root / rows.full_name / name), kernel, rows, columns, dtype)
+
+    def fill(draft: Draft) -> GramManifest:
+        draft.checksums[MATRIX] = compute_matrix(job, draft.folder / MATRIX)
+        for file, dataset in sides.items():
+            shutil.copyfile(dataset.entry.verified(ROWS), draft.folder / file)
+            draft.checksums[file] = None  # labels may change, and the matrix stays
+        return manifest
+
+    entry, cached = rows.cache.find_or_build(rows.full_name, name, fill)
+    for file, dataset in sides.items():
+        update_side(entry.path / file, dataset)
+    columns_file = entry.path / (ROWS if columns is rows else COLUMNS)
+    return Gram(
+        rows.name, str(kernel), entry.path / MATRIX, entry.path / ROWS, columns_file, cached
+    )
 
 
-def compute(
-    name: str, facts: dict[str, Any], kernel: Kernel, rows: Dataset, columns: Dataset
-) -> Entry:
-    shape, dtype = (len(rows), len(columns)), facts["dtype"]
+def verified_matrix(rows: Dataset, kernel: Kernel, columns: Dataset | None = None) -> Floats:
+    """Map a matrix whose every byte has just been checked or computed."""
+    return gram_of(rows, kernel, columns).load()
 
-    def fill(draft: Draft) -> None:
-        path = draft.folder / MATRIX
-        written = path.stat().st_size if path.exists() else 0
-        needed = shape[0] * shape[1] * np.dtype(dtype).itemsize - written
-        check_space(draft.folder, needed, f"A {shape[0]:,} × {shape[1]:,} matrix")
-        step = kernel.block_starts(shape).step
-        blocks = functools.partial(rows_from, kernel, rows, columns, dtype)
-        draft.checksums[MATRIX] = write_matrix(path, shape, dtype, step, blocks)
-        shutil.copyfile(rows.entry.verified(ROWS), draft.folder / ROWS)
-        if columns is not rows:
-            shutil.copyfile(columns.entry.verified(ROWS), draft.folder / COLUMNS)
-        draft.facts = facts
 
-    return rows.cache.build(rows.full_name, name, fill)
+def compute_matrix(job: MatrixJob, path: Path) -> str:
+    """Write the matrix, or the rest of it after an interrupted run, and return its checksum."""
+    shape = (len(job.rows), len(job.columns))
+    written = path.stat().st_size if path.exists() else 0
+    needed = math.prod(shape) * np.dtype(job.dtype).itemsize - written
+    check_space(path.parent, needed, f"A {shape[0]:,} × {shape[1]:,} matrix")
+    step = job.kernel.block_starts(shape).step
+    return write_matrix(path, shape, job.dtype, step, functools.partial(rows_from, job))

@@ -21,14 +21,14 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CONNECT_SECONDS = 5
-WORKER_DIED = (
-    "A worker process died, most often for lack of memory. "
-    "Run this again, with fewer --jobs or more memory."
-)
 
 job_limit: ContextVar[int | None] = ContextVar("job_limit", default=None)
 cancellation: ContextVar[threading.Event | None] = ContextVar("cancellation", default=None)
 dask_client: ContextVar[Any] = ContextVar("dask_client", default=None)
+
+
+class WorkerDied(ResourceError):
+    """A worker's process ended in the middle of a task."""
 
 
 @contextmanager
@@ -106,12 +106,66 @@ def in_cluster() -> bool:
 
 
 def map_tasks(
-    function: Callable[[Item], Result], items: Iterable[Item], processes: bool = True
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    processes: bool = True,
+    if_killed: Callable[[Item], Result] | None = None,
 ) -> Iterator[Result]:
-    """Map in order: on the cluster if there is one, else on processes if allowed, else here."""
+    """Map in order: on the cluster if there is one, else on processes if allowed, else here.
+
+    A worker's death is a `ResourceError`, unless `if_killed` is given. Then the tasks that were
+    under way run again one at a time, and one that kills its worker again gives `if_killed(item)`.
+    """
+    if not (in_cluster() or processes):
+        return map(function, items)
+    if if_killed is not None:
+        return surviving_deaths(function, items, if_killed)
+    return on_workers(function, items)
+
+
+def on_workers(
+    function: Callable[[Item], Result], items: Iterable[Item], isolated: bool = False
+) -> Iterator[Result]:
+    """Map on the cluster or on processes. Unless `isolated`, a single job runs in this process."""
     if in_cluster():
-        return on_cluster(function, items)
-    return on_processes(function, items) if processes else map(function, items)
+        yield from on_cluster(function, items)
+        return
+    remaining = iter(items)
+    first_items = list(itertools.islice(remaining, job_count()))
+    items = itertools.chain(first_items, remaining)
+    if len(first_items) > 1 or (first_items and isolated):
+        yield from on_processes(function, items, len(first_items))
+    else:
+        yield from map(function, items)
+
+
+def surviving_deaths(
+    function: Callable[[Item], Result], items: Iterable[Item], if_killed: Callable[[Item], Result]
+) -> Iterator[Result]:
+    remaining = iter(items)
+    under_way: deque[Item] = deque()
+
+    def hand_out() -> Iterator[Item]:
+        for item in remaining:
+            under_way.append(item)
+            yield item
+
+    isolated = False
+    while True:
+        try:
+            for result in on_workers(function, hand_out(), isolated):
+                under_way.popleft()
+                yield result
+            return
+        except WorkerDied:
+            isolated = True
+        while under_way:
+            item = under_way.popleft()
+            try:
+                [result] = on_workers(function, [item], isolated)
+            except WorkerDied:
+                result = if_killed(item)
+            yield result
 
 
 def in_order(
@@ -163,15 +217,10 @@ def check_cancelled() -> None:
         raise CancelledError
 
 
-def on_processes(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def on_processes(
+    function: Callable[[Item], Result], items: Iterable[Item], count: int
+) -> Iterator[Result]:
     """Map work in Python. Loky, unlike multiprocessing, does not rerun the caller's script."""
-    remaining = iter(items)
-    first_items = list(itertools.islice(remaining, job_count()))
-    count = len(first_items)
-    items = itertools.chain(first_items, remaining)
-    if count <= 1:
-        yield from map(function, items)
-        return
     from joblib.externals.loky import ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(
@@ -183,7 +232,10 @@ def on_processes(function: Callable[[Item], Result], items: Iterable[Item]) -> I
     try:
         yield from in_order(pool, function, items, lambda: 2 * count)
     except BrokenExecutor as error:
-        raise ResourceError(WORKER_DIED) from error
+        raise WorkerDied(
+            "A worker process died, most often for lack of memory. "
+            "Run this again, with fewer --jobs or more memory."
+        ) from error
     finally:
         pool.shutdown(kill_workers=True)
 
@@ -215,7 +267,7 @@ def on_cluster(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
     try:
         yield from in_order(client.get_executor(pure=False), task, items, ahead)
     except require("distributed", "cluster").KilledWorker as error:
-        raise ResourceError(f"Workers keep dying ({error}). Give them more memory.") from None
+        raise WorkerDied(f"Workers keep dying ({error}). Give them more memory.") from None
 
 
 def on_one_core(function: Callable[[Item], Result], item: Item) -> Result:

@@ -1,117 +1,147 @@
 """`cache list`, `cache verify` and `cache remove`."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
 
 from pipeline.cache.drafts import sweep, unfinished
-from pipeline.cache.entry import DamagedEntry, Entry
 from pipeline.cache.store import CURRENT, Cache
+from pipeline.data.inspection import Stored as Stored
+from pipeline.data.inspection import inspect_entry, inspect_pointer, is_current, size_of
 from pipeline.errors import InputError
-from pipeline.kernels import KERNELS, read_kernel
+from pipeline.kernels import KernelLike, read_kernel
 from pipeline.runtime.arguments import Folder, listed
 from pipeline.runtime.progress import track
+from pipeline.runtime.records import Records
 
-State = Literal["ok", "stale", "damaged", "unfinished"]
-
-
-@dataclass(frozen=True)
-class Stored:
-    """A stale entry belongs to a parse or a kernel revision that has since been replaced."""
-
-    name: str
-    entry: str
-    kernel: str | None
-    bytes: int
-    state: State
-    path: Path
-    fault: str | None = None
+UNUSABLE = ("stale", "damaged", "unfinished")
 
 
-def size_of(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+def list_cache(
+    names: str | Sequence[str] | None = None, *, cache: Folder = None
+) -> Records[Stored]:
+    """List the cache's entries, with their sizes and states.
 
+    Parameters
+    ----------
+    names : str or list of str, optional
+        Data sets, or single entries as "DATASET/ENTRY". By default all, and all unfinished work.
+    cache : str or Path, optional
+        The cache folder. By default $PIPELINE_CACHE, or else ./cache.
 
-def is_current(store: Cache, address: str) -> bool:
-    dataset, _, name = address.partition("/")
-    return (store.root / dataset / CURRENT).exists() and store.current(dataset)["entry"] == name
+    Returns
+    -------
+    list of Stored
 
-
-def inspect(store: Cache, path: Path, thorough: bool) -> Stored:
-    dataset = path.parent.name
-    try:
-        entry = Entry.open(path)
-        if thorough:
-            entry.verify()
-        facts = entry.manifest
-        needed = [facts[side] for side in ("rows", "columns") if side in facts]
-        needed = needed or [f"{dataset}/{path.name}"]
-        fresh = facts["kind"] == "constants" or all(
-            is_current(store, address) for address in needed
-        )
-    except DamagedEntry as error:
-        return Stored(dataset, path.name, None, size_of(path), "damaged", path, error.fault)
-    if kernel := KERNELS.get(facts.get("kernel", {}).get("name")):
-        fresh &= kernel.revision == facts["kernel"]["revision"]
-    return Stored(
-        dataset, path.name, facts.get("spec"), size_of(path), "ok" if fresh else "stale", path
-    )
-
-
-def entries(store: Cache, names: str | Sequence[str] | None) -> Iterator[Path]:
-    """A name is a data set's, bare or full, or one entry's, as in aimed@builtin/sl-0123."""
-    everything = sorted(
-        path for path in store.root.glob("*@*/*-" + "[0-9a-f]" * 16) if path.is_dir()
-    )
-    for name in listed(names):
-        dataset, _, entry = name.partition("/")
-        folder = store.root / store.resolve(dataset)
-        found = [path for path in everything if path.parent == folder and entry in ("", path.name)]
-        if not found:
-            raise InputError(f"{store.root} has no entry {name!r}. `cache list` shows them all.")
-        yield from found
+    Examples
+    --------
+    >>> pipeline.list_cache("sample").to_frame()
+    """
+    store = Cache(cache)
+    found = inspect_all(store, listed(names), thorough=False)
     if not listed(names):
-        yield from everything
+        for draft in filter(Path.exists, unfinished(store.root)):
+            found.append(Stored("", draft.name, None, size_of(draft), "unfinished", draft))
+    return found
 
 
-def list_cache(names: str | Sequence[str] | None = None, *, cache: Folder = None) -> list[Stored]:
-    """The entries of the named data sets, or all entries and all unfinished work."""
-    store = Cache(cache)
-    found = [inspect(store, path, thorough=False) for path in entries(store, names)]
-    drafts = [] if listed(names) else filter(Path.exists, unfinished(store.root))
-    return found + [Stored("", d.name, None, size_of(d), "unfinished", d) for d in drafts]
+def verify_cache(
+    names: str | Sequence[str] | None = None, *, cache: Folder = None
+) -> Records[Stored]:
+    """Compare every byte of the cache's entries, and of their source files, with its checksum.
 
+    Parameters
+    ----------
+    names : str or list of str, optional
+        Data sets, or single entries as "DATASET/ENTRY". By default all.
+    cache : str or Path, optional
+        The cache folder. By default $PIPELINE_CACHE, or else ./cache.
 
-def verify_cache(names: str | Sequence[str] | None = None, *, cache: Folder = None) -> list[Stored]:
-    """As `list_cache`, but every byte is read and compared with its checksum."""
-    store = Cache(cache)
-    paths = list(entries(store, names))
-    return [inspect(store, path, thorough=True) for path in track(paths, "Verifying", len(paths))]
+    Returns
+    -------
+    list of Stored
+
+    Examples
+    --------
+    >>> damaged = [stored for stored in pipeline.verify_cache() if stored.state == "damaged"]
+    """
+    return inspect_all(Cache(cache), listed(names), thorough=True)
 
 
 def remove_from_cache(
     names: str | Sequence[str] | None = None,
     *,
-    kernels: str | Sequence[str] | None = None,
+    kernels: KernelLike | Sequence[KernelLike] | None = None,
     stale: bool = False,
     cache: Folder = None,
-) -> list[Stored]:
-    """Remove data sets or entries; or of them, only these kernels' or the unusable ones."""
-    store, specs = Cache(cache), {str(read_kernel(spec)) for spec in listed(kernels)}
+) -> Records[Stored]:
+    """Delete entries from the cache. An entry must meet every condition that is given.
+
+    Parameters
+    ----------
+    names : str or list of str, optional
+        Data sets, or single entries as "DATASET/ENTRY".
+    kernels : str, Kernel, function or a list of them, optional
+        Only what these kernels made.
+    stale : bool
+        Only what is stale, damaged or unfinished. This reads every byte, to find damage.
+    cache : str or Path, optional
+        The cache folder. By default $PIPELINE_CACHE, or else ./cache.
+
+    Returns
+    -------
+    list of Stored
+        What was deleted.
+
+    Examples
+    --------
+    >>> pipeline.remove_from_cache("sample", kernels="pt")
+    """
+    store = Cache(cache)
+    given: list[KernelLike] = listed(kernels)
+    specs = {str(read_kernel(kernel)) for kernel in given}
     if not (listed(names) or specs or stale):
         raise InputError("Say what to remove: a name from `cache list`, --kernel SPEC or --stale.")
-    chosen = [
-        stored
-        for stored in dict.fromkeys(list_cache(names, cache=cache))
-        if (not specs or stored.kernel in specs) and (not stale or stored.state != "ok")
-    ]
-    swept = sweep(store.root, 0) if any(one.state == "unfinished" for one in chosen) else []
-    removed = [one for one in chosen if one.state != "unfinished" or one.path in swept]
-    for stored in (one for one in removed if one.state != "unfinished"):
-        if stored.state != "damaged" and is_current(store, f"{stored.name}/{stored.entry}"):
-            (stored.path.parent / CURRENT).unlink()
-        store.remove(stored.path)
-        if {path.name for path in stored.path.parent.iterdir()} <= {CURRENT}:
-            store.remove(stored.path.parent)
+    removed: Records[Stored] = Records()
+    for stored in inspect_all(store, listed(names), thorough=stale):
+        # A damaged current.json is the only trace of a data set, and `parse` mends it.
+        is_unusable = stored.state in UNUSABLE and stored.entry != CURRENT
+        if (not specs or stored.kernel in specs) and (not stale or is_unusable):
+            remove_entry(store, stored)
+            removed.append(stored)
+    if stale and not (listed(names) or specs):
+        sizes = {draft: size_of(draft) for draft in unfinished(store.root)}
+        for draft in sweep(store.root, keep_seconds=0):
+            removed.append(Stored("", draft.name, None, sizes.get(draft, 0), "unfinished", draft))
     return removed
+
+
+def remove_entry(store: Cache, stored: Stored) -> None:
+    """Delete an entry, a name that stands for it, and its data set's folder if that is empty."""
+    folder = stored.path.parent
+    if stored.entry == CURRENT or is_current(store, f"{stored.name}/{stored.entry}"):
+        (folder / CURRENT).unlink(missing_ok=True)
+    if stored.entry != CURRENT:
+        store.remove(stored.path)
+    if not any(folder.iterdir()):
+        folder.rmdir()
+
+
+def inspect_all(store: Cache, names: Sequence[str], thorough: bool) -> Records[Stored]:
+    """Judge what the names stand for, or with no names everything."""
+    everything = store.entry_paths() + [store.root / name / CURRENT for name in store.datasets()]
+    folders = sorted({path.parent.name for path in everything})
+    chosen = set() if names else set(everything)
+    for name in names:
+        dataset, _, entry = name.partition("/")
+        folder = store.root / store.resolve(dataset, among=folders)
+        named = {path for path in everything if path.parent == folder and entry in ("", path.name)}
+        if not named:
+            raise InputError(f"{store.root} has no entry {name!r}. `cache list` shows them all.")
+        chosen |= named
+    found: Records[Stored] = Records()
+    for path in track(sorted(chosen), "Checking", len(chosen)):
+        if path.name != CURRENT:
+            found.append(inspect_entry(store, path, thorough))
+        elif damaged := inspect_pointer(store, path.parent.name):
+            found.append(damaged)
+    return found

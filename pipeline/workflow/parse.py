@@ -1,206 +1,231 @@
-"""`parse`: from corpus files to a data set in the cache."""
+"""`parse`: from corpus files or documents in memory to a data set in the cache."""
 
-import json
-import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+import dataclasses
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from pipeline.cache.drafts import RESUME
-from pipeline.cache.entry import Entry, key_of
-from pipeline.cache.rows import HEADER, ROWS, write_tsv
-from pipeline.cache.store import Cache, Draft, check_name, safe_name
-from pipeline.corpus.reader import read_corpus
-from pipeline.corpus.reading import Reading
-from pipeline.corpus.records import Options, Sentence
+from pipeline.cache.entry import DamagedEntry, key_of
+from pipeline.cache.manifests import LabelsManifest, TextOrigin, Totals
+from pipeline.cache.rows import rows_of
+from pipeline.cache.store import Cache, check_name, safe_name
+from pipeline.corpus.document import Document
+from pipeline.corpus.options import Options, reading_options
+from pipeline.corpus.reader import read_candidates
+from pipeline.corpus.records import Candidates
 from pipeline.corpus.sources import Source, find_sources
-from pipeline.data.datasets import PARSES, SENTENCES
-from pipeline.errors import InputError, warn
+from pipeline.corpus.tally import Tally
+from pipeline.data.datasets import Dataset, current_dataset
+from pipeline.data.parse_entries import store_parses
+from pipeline.data.storing import Parsed, check_name_is_free, publish, store_labels, summary
+from pipeline.errors import InputError
 from pipeline.parsing.choices import read_parser
 from pipeline.parsing.parser import Parser
-from pipeline.parsing.parses import Parses
 from pipeline.runtime.arguments import Folder, listed
-from pipeline.runtime.executor import in_cluster, on_cluster, on_processes
 from pipeline.runtime.progress import track
+from pipeline.runtime.records import Records
 
-CHUNK_CHARACTERS = 120_000  # fixed, so that the result does not depend on the number of cores
-
-
-@dataclass(frozen=True)
-class Parsed:
-    """File totals. `name` is the shortest name that the other verbs accept."""
-
-    name: str
-    parser: str
-    documents: int
-    sentences: int
-    pairs: int
-    positives: int
-    skipped: dict[str, int]
-    cached: bool
+READING_REVISION = 1  # raise it when the same files and options give other documents or pairs
 
 
 def parse(
-    sources: str | Path | Sequence[str | Path] | None = None,
+    sources: str | Path | Document | Iterable[str | Path | Document] | None = None,
     *,
     name: str | None = None,
     parser: str = "builtin",
     offsets: str | None = None,
     entity_types: str | Sequence[str] | None = None,
+    pair_types: str | Sequence[str] | None = None,
+    genes: str | Path | None = None,
+    strict: bool = False,
+    replace: bool = False,
     device: str | None = None,
     cache: Folder = None,
-) -> list[Parsed]:
-    """Parse each source: a file, a folder, or the name of a published corpus.
+) -> Records[Parsed]:
+    """Read corpora, pair their mentions, parse their sentences, and keep the result in the cache.
 
-    `name` joins all sources into one corpus. With no sources, takes each corpus in ./corpora, or
-    else the packaged sample.
+    Parameters
+    ----------
+    sources : str, Path, Document or a list of them, optional
+        Files, folders, names of published corpora, or documents built in Python. Text without
+        mentions has its genes tagged. By default each corpus in ./corpora, or else the sample.
+    name : str, optional
+        Joins all sources into one corpus of this name. Documents need one.
+    parser : str
+        "builtin", "corpus[:PARSER]", "spacy:MODEL" or "stanza[:PACKAGE]".
+    offsets : {"inclusive", "exclusive"}, optional
+        How offsets end, where the file does not show it.
+    entity_types : str or list of str, optional
+        Keep only mentions of these types.
+    pair_types : str or list of str, optional
+        Pair only mentions of these types, each given as "Chemical:Gene".
+    genes : str or Path, optional
+        An NCBI gene_info file for the tagger's ids. By default human genes.
+    strict : bool
+        Make anything that would be skipped an error.
+    replace : bool
+        Let these sources take a name that another source has.
+    device : str, optional
+        For a parser that runs on PyTorch, such as "cuda".
+    cache : str or Path, optional
+        The cache folder. By default $PIPELINE_CACHE, or else ./cache.
+
+    Returns
+    -------
+    list of Parsed
+        One for each corpus.
+
+    Examples
+    --------
+    >>> [parsed] = pipeline.parse(["train.xml", "devel.xml"], name="mine")
+    >>> parsed.pairs
     """
-    store, chosen = Cache(cache), read_parser(parser, device)
-    options = reading_options(chosen, offsets, entity_types)
-    found = find_sources(listed(sources), None if name is None else check_name(name))
-    names = [safe_name(source.name) for source in found]
-    for twice in {one for one in names if names.count(one) > 1}:
-        raise InputError(f"Two sources have the name {twice!r}. Parse them apart, with --name.")
-    # Every source is read before any is parsed, so that a bad one leaves the cache as it was.
-    plans = [Plan(store, source, chosen, options) for source in found]
-    entries = [plan.carry_out() for plan in plans]
-    return [
-        summary(store, entry, plan.found is not None)
-        for plan, entry in zip(plans, entries, strict=True)
+    store = Cache(cache)
+    chosen = read_parser(parser, device)
+    options = reading_options(
+        analysis=chosen.analysis,
+        offsets=offsets,
+        entity_types=entity_types,
+        pair_types=pair_types,
+        strict=strict,
+    )
+    given: list[str | Path | Document] = listed(sources)
+    if sources is not None and not given and name is not None:
+        raise InputError(f"The list of sources for {name!r} is empty. Give files or documents.")
+    documents = [source for source in given if isinstance(source, Document)]
+    paths = [source for source in given if not isinstance(source, Document)]
+    gene_file = None if genes is None else Path(genes).expanduser()
+    corpora = [
+        Corpus(store, source, documents, chosen, options, gene_file)
+        for source in named_sources(paths, documents, name)
     ]
+    # Every source is read before any is parsed, so that a bad one leaves the cache as it was.
+    for corpus in corpora:
+        if not replace:
+            check_name_is_free(store, corpus.full_name, corpus.source.paths, corpus.content)
+        corpus.find_or_read()
+    stored = [corpus.store() for corpus in corpora]
+    return Records(summary(dataset, cached) for dataset, cached in stored)
 
 
-def summary(store: Cache, entry: Entry, cached: bool) -> Parsed:
-    dataset = entry.path.parent.name
-    name, label = store.short_name(dataset), dataset.partition("@")[2]
-    return Parsed(name, label, **entry.manifest["totals"], cached=cached)
+def named_sources(
+    paths: Sequence[str | Path], documents: Sequence[Document], name: str | None
+) -> list[Source]:
+    """Find the files of each corpus, and give it its name."""
+    if name is not None:
+        check_name(name)
+    if documents and name is None:
+        raise InputError('Documents need a name for their corpus, as in name="mine".')
+    if documents and name and not paths:
+        return [Source(name, [])]
+    sources = find_sources(paths, name)
+    names = [safe_name(source.name) for source in sources]
+    for taken in names:
+        if names.count(taken) > 1:
+            raise InputError(f"Two sources have the name {taken!r}. Parse them apart, with --name.")
+    return sources
 
 
-def reading_options(
-    parser: Parser, offsets: str | None, entity_types: str | Sequence[str] | None
-) -> Options:
-    if offsets not in (None, "inclusive", "exclusive"):
-        raise InputError(f"offsets is {offsets!r}. It must be inclusive or exclusive.")
-    types = {kind.strip().lower() for given in listed(entity_types) for kind in given.split(",")}
-    return Options(offsets, tuple(sorted(types)), parser.analysis)
+class Corpus:
+    """One corpus on its way into the cache."""
 
+    def __init__(
+        self,
+        cache: Cache,
+        source: Source,
+        in_memory: Sequence[Document],
+        parser: Parser,
+        options: Options,
+        genes: Path | None,
+    ) -> None:
+        self.cache = cache
+        self.source = source
+        self.in_memory = in_memory
+        self.parser = parser
+        self.options = options
+        self.genes = genes
+        self.full_name = f"{safe_name(source.name)}@{safe_name(parser.label)}"
+        self.signature: dict[str, object] = dict(parser.signature())
+        self.content = source.digest()
+        self.request = "" if in_memory else self.request_key()
+        self.found: Dataset | None = None
+        self.documents: list[Candidates] = []
+        self.tally = Tally()
+        self.tagger: str | None = None
 
-def chunks_of(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
-    chunk: list[Sentence] = []
-    characters = 0
-    for sentence in sentences:
-        chunk.append(sentence)
-        characters += len(sentence.text)
-        if characters >= CHUNK_CHARACTERS:
-            yield chunk
-            chunk, characters = [], 0
-    yield from filter(None, [chunk])
+    def request_key(self) -> str:
+        """Hash all that decides the data set, apart from the tagger, which is slow to load."""
+        file_names = [file.name for file in self.source.files()]  # some formats take ids from them
+        options = dataclasses.asdict(dataclasses.replace(self.options, strict=False))
+        return key_of(self.content, file_names, options, self.signature, READING_REVISION)
 
+    def find_or_read(self) -> None:
+        with suppress(DamagedEntry):
+            current = current_dataset(self.cache, self.full_name)
+            if self.is_unchanged(current.manifest) and self.is_whole(current):
+                self.found = current
+                return
+        self.read()
 
-def spread(forks: bool) -> Callable[..., Iterator[Any]]:
-    """The `map` that runs chunks: on a cluster, on this machine's cores, or just here."""
-    return on_cluster if in_cluster() else on_processes if forks else map
+    def is_unchanged(self, stored: LabelsManifest) -> bool:
+        if self.in_memory or stored.request != self.request:
+            return False
+        if self.options.strict and stored.totals.skipped:
+            return False  # reading again says what and where
+        if stored.tagger is None:
+            return True
+        from pipeline.tagging.tagger import load_tagger
 
+        return stored.tagger == load_tagger(self.genes).identity
 
-class Plan:
-    """One corpus, read and checked but not yet parsed."""
+    def is_whole(self, dataset: Dataset) -> bool:
+        names = (dataset.entry.path.name, dataset.manifest.inputs)
+        return all(self.cache.find(self.full_name, name) for name in names)
 
-    def __init__(self, store: Cache, source: Source, parser: Parser, options: Options) -> None:
-        self.store, self.source, self.parser = store, source, parser
-        self.dataset = f"{safe_name(source.name)}@{safe_name(parser.label)}"
-        self.facts: dict[str, Any] = {
-            "kind": "parse",
-            "content": source.digest(),
-            "parser": parser.signature(),
-            "options": {"offsets": options.offsets, "entity_types": list(options.entity_types)},
-        }
-        self.name = f"parse-{key_of(self.facts)}"
-        self.found = store.find(self.dataset, self.name, thorough=True)
-        if self.found is None:
-            self.read(Reading(options))
+    def tag(self, document: Document) -> Document:
+        from pipeline.tagging.tagger import load_tagger
 
-    def read(self, reading: Reading) -> None:
-        paths = ", ".join(map(str, self.source.paths))
-        self.sentences = list(track(read_corpus(self.source.files(), reading), "Reading"))
-        if self.source.digest() != self.facts["content"]:
-            raise InputError(f"{paths} changed while it was being read. Run `parse` again.")
-        if not self.sentences:
-            types = ", ".join(sorted(filter(None, reading.types))) or "none"
-            raise InputError(
-                f"{paths} has no pairs: no sentence holds two mentions to pair. "
-                f"Check the file, and --entity-type against its types ({types})."
-            )
-        self.facts["totals"] = vars(reading.totals)
-        if reading.analyses:
-            self.facts["parser"]["analysis"] = ", ".join(sorted(reading.analyses))
+        tagger = load_tagger(self.genes)
+        self.tagger = tagger.identity
+        return tagger.tag(document)
 
-    def carry_out(self) -> Entry:
-        entry = self.found or self.store.build(self.dataset, self.name, self.fill, thorough=True)
-        sources = [str(path.absolute()) for path in self.source.paths]
-        self.store.set_current(self.dataset, {"entry": self.name, "sources": sources})
-        return entry
+    def read(self) -> None:
+        sources = [*self.source.paths, *self.in_memory]
+        stream = read_candidates(sources, self.options, self.tally, self.tag, self.parser.fault)
+        self.documents = list(track(stream, "Reading"))
+        subject = ", ".join(map(str, self.source.paths)) or self.source.name
+        if self.source.digest() != self.content:
+            raise InputError(f"{subject} changed while it was being read. Run `parse` again.")
+        self.tally.finish(self.options)
+        if not any(document.sentences for document in self.documents):
+            raise self.tally.no_pairs(subject)
+        if self.tally.analyses:
+            self.signature["analysis"] = ", ".join(sorted(self.tally.analyses))
 
-    def fill(self, draft: Draft) -> None:
-        parses = parse_resumably(
-            self.parser, list(chunks_of(self.sentences)), draft.folder / RESUME
+    def store(self) -> tuple[Dataset, bool]:
+        """Parse and store what was read. Also say whether the parses were there already."""
+        dataset, cached = (self.found, True) if self.found else self.store_entries()
+        publish(dataset, self.source.paths)
+        return dataset, cached
+
+    def store_entries(self) -> tuple[Dataset, bool]:
+        sentences = [sentence for document in self.documents for sentence in document.sentences]
+        parses, contents, cached = store_parses(
+            self.cache, self.full_name, sentences, self.parser, self.signature
         )
-        parses.save(draft.folder / PARSES)
-        write_tsv(draft.folder / ROWS, HEADER, row_lines(self.sentences))
-        with (draft.folder / SENTENCES).open("w", encoding="ascii", newline="") as file:
-            for sentence in self.sentences:
-                fields = {
-                    key: getattr(sentence, key) for key in ("id", "document", "text", "offset")
-                }
-                mentions = [mention._asdict() for mention in sentence.mentions]
-                print(json.dumps({**fields, "mentions": mentions}), file=file)
-        draft.facts = {**self.facts, "parser_spec": self.parser.spec, "has": self.contents(parses)}
-
-    def contents(self, parses: Parses) -> list[str]:
-        c = parses.columns
-        has = ["sentences", *["lemmas"] * bool(c.lemma.all())]
-        for what, starts in (("trees", c.node_starts), ("dependencies", c.edge_starts)):
-            lacking = [self.sentences[number].id for number in np.flatnonzero(np.diff(starts) == 0)]
-            if len(lacking) < len(self.sentences):
-                has.append(what)
-                if lacking:
-                    warn(
-                        f"These sentences have no {what}, so kernels that read {what} score "
-                        f"their pairs 0: {', '.join(lacking)}."
-                    )
-        return has
-
-
-def row_lines(sentences: Iterable[Sentence]) -> Iterator[tuple[str, ...]]:
-    for s in sentences:
-        for pair in s.pairs:
-            label = {True: "1", False: "-1", None: ""}[pair.label]
-            yield (
-                pair.id,
-                s.group,
-                label,
-                s.document,
-                s.id,
-                s.mentions[pair.e1].id,
-                s.mentions[pair.e2].id,
-            )
-
-
-def parse_resumably(parser: Parser, chunks: list[list[Sentence]], saved: Path) -> Parses:
-    """Keep each chunk's result on disk, and take up those that an interrupted run kept."""
-    saved.mkdir(exist_ok=True)
-    parts: dict[int, Parses] = {}
-    for path in saved.glob("*.npz"):
-        try:
-            parts[int(path.stem)] = Parses.load(path)
-        except (zipfile.BadZipFile, EOFError, ValueError):
-            path.unlink()
-    missing = [number for number in range(len(chunks)) if number not in parts]
-    results = spread(parser.forks)(parser.parse, [chunks[number] for number in missing])
-    for number, part in zip(missing, track(results, "Parsing", len(missing)), strict=True):
-        parts[number] = part
-        if len(chunks) > 1:
-            part.save(saved / f"{number}.npz")
-    return Parses.join(parts[number] for number in range(len(chunks)))
+        options, tally = self.options, self.tally
+        manifest = LabelsManifest(
+            inputs=parses,
+            origin=TextOrigin(
+                self.parser.spec, self.signature, options.entity_types, options.pair_types
+            ),
+            has=contents,
+            totals=Totals(
+                tally.documents, tally.sentences, tally.pairs, tally.positives, dict(tally.skipped)
+            ),
+            content=self.content,
+            request=self.request,
+            tagger=self.tagger,
+        )
+        rows = rows_of(self.documents)
+        return store_labels(self.cache, self.full_name, manifest, rows, self.documents), cached
