@@ -123,14 +123,3 @@ class Entry:
         if not path.is_file() or checksum_of(path) != self.manifest.files[name].xxh128:
             raise DamagedEntry(path, "does not match its checksum")
         return path
-
-
-def manifest_beside(file: Path) -> AnyManifest | None:
-    """If a file that a user has named lies in a cache entry, verify it and return the manifest."""
-    folder = file.resolve().parent
-    if not folder.match(f"*@*/{ENTRY_PATTERN}"):
-        return None
-    entry = Entry.open(folder)
-    if file.resolve().name in entry.manifest.files:
-        entry.verified(file.resolve().name)
-    return entry.manifest

@@ -104,7 +104,7 @@ class KernelArrays:
         return np.load(folder / file)
 
     def format1_array(self, file: str, identity: Mapping[str, Json]) -> Path | None:
-        """Find the constants that format 1's matrices were made with, whatever made the constants."""
+        """Find the constants of format 1's matrices, whichever parser and sample made them."""
         for path in self.cache.entry_paths(self.folder):
             with suppress(DamagedEntry):
                 entry = Entry.open(path)

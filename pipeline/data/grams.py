@@ -5,21 +5,23 @@ import math
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 from pipeline.arrays import Floats
-from pipeline.cache.entry import key_of
+from pipeline.cache.entry import ENTRY_PATTERN, Entry, key_of
 from pipeline.cache.manifests import GramManifest
 from pipeline.cache.matrices import MATRIX, check_space, write_matrix
-from pipeline.cache.rows import COLUMNS, ROWS
-from pipeline.cache.store import Draft, bare_name, safe_name
+from pipeline.cache.rows import COLUMNS, ROWS, read_rows
+from pipeline.cache.store import Cache, Draft, bare_name, safe_name
 from pipeline.data.datasets import Dataset
 from pipeline.data.derived import KernelArrays
 from pipeline.data.filling import MatrixJob, rows_from
 from pipeline.data.filling import naming_the_pair as naming_the_pair
 from pipeline.data.filling import prepared as prepared
+from pipeline.data.inspection import verify_sides
 from pipeline.data.storing import update_side
 from pipeline.errors import InputError
 from pipeline.kernels.kernel import Kernel
@@ -118,6 +120,24 @@ def gram_of(
 def verified_matrix(rows: Dataset, kernel: Kernel, columns: Dataset | None = None) -> Floats:
     """Map a matrix whose every byte has just been checked or computed."""
     return gram_of(rows, kernel, columns).load()
+
+
+class CachedMatrix(NamedTuple):
+    ids: list[str]  # of its rows
+    kernel: str  # its spec
+
+
+def rows_of_cached_matrix(path: Path) -> CachedMatrix | None:
+    """If a file that a user has named is a matrix in a cache, verify it and describe it."""
+    folder = path.resolve().parent
+    if not path.resolve().match(f"*@*/{ENTRY_PATTERN}/{MATRIX}"):
+        return None
+    entry = Entry.open(folder)
+    if not isinstance(entry.manifest, GramManifest):
+        return None
+    entry.verify()
+    verify_sides(Cache(folder.parent.parent), entry)
+    return CachedMatrix(read_rows(folder / ROWS).ids, entry.manifest.spec)
 
 
 def compute_matrix(job: MatrixJob, path: Path) -> str:
