@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.arrays import Floats, Ints
+from pipeline.kernels.blocks import PairError, batches
 from pipeline.kernels.engines.feature_map import Extractor, FeatureMap
 from pipeline.kernels.engines.features import Features
-from pipeline.kernels.kernel import PairError
 from pipeline.kernels.structure.graphs import (
     Graph,
     graph_of,
@@ -134,8 +134,8 @@ class AllPaths(FeatureMap):
     def takes_largest(self) -> bool:
         return True
 
-    def costs(self, parses: Parses) -> Ints:
-        return parses.lengths**2 // 5
+    def runs(self, parses: Parses) -> list[Ints]:
+        return batches(parses.lengths**2, 50_000)
 
     def extractor(self, parses: Parses) -> Extractor:
         c = parses.columns

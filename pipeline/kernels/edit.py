@@ -1,40 +1,47 @@
 """The edit distance kernel on shortest paths (Erkan, Özgür and Radev 2007)."""
 
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from pipeline.arrays import Floats, Hashes, Ints
-from pipeline.kernels.engines.features import look_up, number_keys
+from pipeline.arrays import Bools, Floats, Hashes, Ints
+from pipeline.kernels.blocks import Fill
+from pipeline.kernels.engines.keys import look_up, number_keys
 from pipeline.kernels.engines.path_labels import path_extractor
-from pipeline.kernels.kernel import Fill, Kernel
+from pipeline.kernels.kernel import Kernel
 from pipeline.kernels.structure.symbols import string_hashes, symbol_hashes, symbol_name
 from pipeline.parsing.parses import Parses
 from pipeline.specs import bounded
 
-Paths = tuple[Ints, Hashes]  # where each pair's labels start, and all labels
 
+class Paths(NamedTuple):
+    """Pair p has the labels from `starts[p]` up to `starts[p + 1]`."""
 
-def spelled(paths: Paths, alphabet: Hashes) -> list[str]:
-    """One character a label. All labels that the alphabet lacks are one more character."""
-    starts, labels = paths
-    text = "".join(map(chr, (look_up(labels, alphabet) + 1).tolist()))
-    return [text[start:end] for start, end in itertools.pairwise(starts.tolist())]
+    starts: Ints
+    labels: Hashes
+
+    @property
+    def found(self) -> Bools:
+        """Whether each pair has a path."""
+        return np.diff(self.starts) > 0
+
+    def spelled(self, alphabet: Hashes) -> list[str]:
+        """Write each label as one character. All that the alphabet lacks are one more character."""
+        text = "".join(map(chr, (look_up(self.labels, alphabet) + 1).tolist()))
+        return [text[start:end] for start, end in itertools.pairwise(self.starts.tolist())]
 
 
 @dataclass(frozen=True, kw_only=True)
-class PathEdit(Kernel):
-    """k = exp(−gamma · edit distance / longer length). k(x, x) is 1, so it is always normalised."""
+class PathEdit(Kernel[Parses, Paths]):
+    """k = exp(−gamma · edit distance / longer length), between the labels of shortest paths."""
 
     name = "edit"
     gamma: float = bounded(4.0, 1e-6, 1e3)
-    normalize: bool = True
-
-    @property
-    def psd(self) -> bool:
-        return False
+    normalize: bool = True  # k(x, x) is 1 either way
 
     @property
     def needs(self) -> tuple[str, ...]:
@@ -42,24 +49,34 @@ class PathEdit(Kernel):
 
     def prepare(self, inputs: Parses) -> Paths:
         features = path_extractor(inputs)(np.arange(len(inputs)))
-        return features.starts, symbol_hashes(features.symbols, string_hashes(inputs.strings))
+        labels = symbol_hashes(features.symbols, string_hashes(inputs.strings))
+        return Paths(features.starts, labels)
 
-    def compare(self, rows: Paths, columns: Paths, dtype: Any) -> Fill:
+    def against(self, columns: Paths, dtype: DTypeLike) -> Callable[[Paths], Fill]:
         from rapidfuzz.distance.Levenshtein import normalized_distance
         from rapidfuzz.process import cdist
 
-        _, alphabet = number_keys(columns[1])
-        left, right = spelled(rows, alphabet), spelled(columns, alphabet)
-        row_has_path, column_has_path = np.diff(rows[0]) > 0, np.diff(columns[0]) > 0
+        _, alphabet = number_keys(columns.labels)
+        column_texts = columns.spelled(alphabet)
+        column_has_path = columns.found
 
-        def fill(first: int, out: Floats) -> None:
-            own = slice(first, first + len(out))
-            distances = cdist(left[own], right, scorer=normalized_distance, dtype=dtype)
-            np.exp(distances * -self.gamma, out=out)
-            out *= row_has_path[own, None] & column_has_path
+        def fill_of(rows: Paths) -> Fill:
+            row_texts = rows.spelled(alphabet)
+            row_has_path = rows.found
 
-        return fill
+            def fill(first: int, out: Floats) -> None:
+                block = slice(first, first + len(out))
+                distances = cdist(
+                    row_texts[block], column_texts, scorer=normalized_distance, dtype=out.dtype.type
+                )
+                np.exp(distances * -self.gamma, out=out)
+                out *= row_has_path[block, None] & column_has_path
+
+            return fill
+
+        return fill_of
 
     def explain(self, inputs: Parses, row: int) -> dict[str, float]:
         symbols = path_extractor(inputs)(np.array([row])).symbols.tolist()
-        return {" ".join(symbol_name(s, inputs.strings) for s in symbols): 1.0} if symbols else {}
+        path = " ".join(symbol_name(symbol, inputs.strings) for symbol in symbols)
+        return {path: 1.0} if symbols else {}

@@ -1,6 +1,7 @@
 """The k-band shortest path spectrum kernel (Palaga 2009; Tikk et al. 2010)."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from pipeline.arrays import Floats, Hashes, Ints
 from pipeline.errors import InputError
+from pipeline.kernels.blocks import Fill
 from pipeline.kernels.engines.feature_map import Extractor, FeatureMap
 from pipeline.kernels.engines.features import (
     Features,
@@ -17,7 +19,6 @@ from pipeline.kernels.engines.features import (
     packed,
 )
 from pipeline.kernels.engines.walk_scores import Scoring, WalkScorer, WalkSets
-from pipeline.kernels.kernel import Fill
 from pipeline.kernels.structure.graphs import (
     Graph,
     graph_of,
@@ -82,6 +83,8 @@ class BandSpectrum(FeatureMap):
             raise InputError(f"q_min is {self.q_min}. It must be at most q_max, {self.q_max}.")
         if not set(self.strict.lower()) <= set(KINDS):
             raise InputError(f"strict is {self.strict!r}. Use only the letters l, e and d.")
+        if self.typed and not self.explicit:
+            raise InputError("typed=true needs features, which combine=max and strict do not have.")
         object.__setattr__(self, "q_min", max(self.q_min, 1))  # no walk has no tokens
         object.__setattr__(self, "strict", "".join(c for c in KINDS if c in self.strict.lower()))
 
@@ -116,19 +119,19 @@ class BandSpectrum(FeatureMap):
 
     def prepare(self, inputs: Parses) -> Any:
         if self.explicit:
-            return self.vectors(inputs)
+            return super().prepare(inputs)
         hashes = string_hashes(inputs.strings)
         runs = self.runs(inputs)
         walks = list(on_threads(self.walk_extractor(inputs, hashes), runs))
         return WalkSets.by_length(walks, hashes, range(self.q_min, self.q_max + 1))
 
-    def compare(self, rows: Any, columns: Any, dtype: Any) -> Fill:
+    def against(self, columns: Any, dtype: Any) -> Callable[[Any], Fill]:
         if self.explicit:
-            return super().compare(rows, columns, dtype)
+            return super().against(columns, dtype)
         weights = np.array([getattr(self, kind) for kind in KINDS], np.float64)
         mismatches = np.array([-math.inf if kind in self.strict else 0 for kind in KINDS])
         scoring = Scoring(weights.astype(dtype), mismatches.astype(dtype), self.combine == "max")
-        return WalkScorer(rows, columns, scoring, self.normalize)
+        return lambda rows: WalkScorer(rows, columns, scoring, self.normalize)
 
     def feature_name(self, group: int, detail: int, symbols: list[str]) -> str:
         return f"q={group} place {detail}: {symbols[0]}"

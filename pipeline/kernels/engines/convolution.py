@@ -5,16 +5,20 @@ classes such that Δ is 0 across classes. A row's node then gets its Δ against 
 vector. The next pair of the same sentence reuses every vector whose subtree did not change.
 """
 
+import functools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from pipeline.arrays import Floats, Hashes, Ints
-from pipeline.kernels.engines.features import look_up, number_keys, reciprocal
-from pipeline.kernels.kernel import LANES, Fill, Kernel, PairError
+from pipeline.kernels.blocks import LANES, Fill, PairError
+from pipeline.kernels.engines.features import reciprocal
+from pipeline.kernels.engines.keys import look_up, number_keys
+from pipeline.kernels.kernel import Kernel
 from pipeline.kernels.structure.symbols import mix, string_hashes, symbol_hashes, symbol_name
 from pipeline.kernels.structure.trees import tree_of
 from pipeline.parsing.parses import Columns, Parses
@@ -209,6 +213,10 @@ class Convolution(Kernel):
     normalize: bool = True
 
     @property
+    def psd(self) -> bool:
+        return True
+
+    @property
     def needs(self) -> tuple[str, ...]:
         return ("trees",)
 
@@ -229,20 +237,18 @@ class Convolution(Kernel):
             raise PairError(int(pair), "overflows. Lower the decay, or split its sentence.")
         return trees, own
 
-    def compare(
-        self, rows: tuple[Trees, Floats], columns: tuple[Trees, Floats], dtype: Any
-    ) -> Fill:
+    def against(
+        self, columns: tuple[Trees, Floats], dtype: DTypeLike
+    ) -> Callable[[tuple[Trees, Floats]], Fill]:
         forest, class_keys = plant(columns[0])
-        left, right = (
-            reciprocal(np.sqrt(own)) if self.normalize else np.ones(len(own))
-            for _, own in (rows, columns)
-        )
 
-        def fill(first: int, out: Floats) -> None:
+        def fill(rows: tuple[Trees, Floats], first: int, out: Floats) -> None:
             values = self.values(rows[0].part(first, first + len(out)), forest, class_keys)
-            out[:] = values * (left[first : first + len(out), None] * right)
+            left = reciprocal(np.sqrt(rows[1][first : first + len(out)]))
+            right = reciprocal(np.sqrt(columns[1]))
+            out[:] = values * (left[:, None] * right) if self.normalize else values
 
-        return fill
+        return lambda rows: functools.partial(fill, rows)
 
     def explain(self, inputs: Parses, row: int) -> dict[str, float]:
         """The productions, with their counts: every fragment is made of these."""

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.arrays import Floats, Ints
-from pipeline.kernels.engines.features import Vectors, look_up, number_keys
+from pipeline.kernels.engines.features import Vectors
+from pipeline.kernels.engines.keys import look_up, number_keys
 from pipeline.runtime.jit import compiled
 
 DENSE_SHARE = 0.04  # a scattered update costs as much as about 25 in a vector

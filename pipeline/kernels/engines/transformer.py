@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,30 +10,12 @@ import numpy as np
 from pipeline.arrays import Floats
 from pipeline.corpus.records import Span
 from pipeline.errors import InputError
-from pipeline.runtime.checksums import folder_digest
+from pipeline.kernels.engines.checkpoint import Checkpoint, loading
 from pipeline.runtime.extras import require, torch_device
 
-MAX_PIECES, BATCH_PIECES = 512, 1024
-REMEDY = "Name a Hugging Face encoder or its folder. Offline, download it first."
-
-
-def unloadable(model: str, error: Exception) -> InputError:
-    reason = str(error).strip().partition("\n")[0]
-    return InputError(f"The encoder {model!r} cannot be loaded ({reason}). {REMEDY}")
-
-
-@functools.cache
-def hub_commit(model: str) -> str:
-    hub = require("huggingface_hub", "encoder")
-    try:
-        return Path(hub.hf_hub_download(model, "config.json")).parent.name
-    except (OSError, ValueError) as error:
-        raise unloadable(model, error) from None
-
-
-def revision_of(model: str) -> str:
-    """The hub's commit, or the checksum of a folder's files."""
-    return folder_digest(Path(model)) if Path(model).is_dir() else hub_commit(model)
+MAX_PIECES = 512
+BATCH_PIECES = 1024
+PROBE = "the protein binds to a receptor"  # any English tokenizer can spell this
 
 
 class Transformer(NamedTuple):
@@ -43,33 +25,91 @@ class Transformer(NamedTuple):
     pieces: int  # that it reads at once
 
 
-@functools.lru_cache(1)
-def load(model: str, revision: str, layer: int | None, device: str | None) -> Transformer:
-    """Only the layers that are needed. By default those are the first three quarters."""
-    device = torch_device(device, "encoder")
-    torch, library = require("torch", "encoder"), require("transformers", "encoder")
-    library.logging.set_verbosity_error()  # it would list the layers that we leave out
+@functools.cache
+def best_precision(device: str | None) -> str:
+    """Choose bfloat16 on a CPU that has instructions for it. Emulating it is far slower."""
+    torch = require("torch", "encoder")
+    if torch.device(torch_device(device, "encoder")).type != "cpu":
+        return "float32"
+    # PyTorch's public tests are also true where it emulates. Every CPU with AMX has this too.
+    has_instructions = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
+    return "bfloat16" if has_instructions() else "float32"
+
+
+@contextmanager
+def quietly(library: Any) -> Iterator[None]:
+    """Within the block, keep `transformers` from listing the layers that we leave out."""
+    verbosity = library.logging.get_verbosity()
+    had_progress_bars = library.logging.is_progress_bar_enabled()
+    library.logging.set_verbosity_error()
     library.logging.disable_progress_bar()
-    options = {"revision": None if Path(model).is_dir() else revision, "trust_remote_code": False}
     try:
-        config = library.AutoConfig.from_pretrained(model, **options)
+        yield
+    finally:
+        library.logging.set_verbosity(verbosity)
+        if had_progress_bars:
+            library.logging.enable_progress_bar()
+
+
+def load_tokenizer(library: Any, files: Checkpoint, config: Any, options: dict[str, Any]) -> Any:
+    """Load the tokenizer. Without its files the library makes one that knows no word."""
+    case = {"do_lower_case": False} if files.keeps_case else {}
+    tokenizer = library.AutoTokenizer.from_pretrained(files.model, config=config, **case, **options)
+    if not tokenizer.is_fast:
+        raise ValueError("its tokenizer gives no offsets")
+    pieces = tokenizer(PROBE, add_special_tokens=False)["input_ids"]
+    if not pieces or pieces.count(tokenizer.unk_token_id) > len(pieces) / 2:
+        raise ValueError("its tokenizer has no vocabulary, so every word would be unknown")
+    if tokenizer.vocab_size > config.vocab_size:
+        raise ValueError(
+            f"its tokenizer has {tokenizer.vocab_size:,} pieces, "
+            f"but its weights are for {config.vocab_size:,}"
+        )
+    tokenizer.padding_side = "right"
+    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    return tokenizer
+
+
+def load_network(library: Any, files: Checkpoint, config: Any, options: dict[str, Any]) -> Any:
+    """Load the weights. The library gives random values to those that it does not find."""
+    network, report = library.AutoModel.from_pretrained(
+        files.model, config=config, output_loading_info=True, **options
+    )
+    unused = ("pooler.", "decoder.")
+    missing = sorted(key for key in report["missing_keys"] if not key.startswith(unused))
+    if missing:
+        reason = f"{len(missing)} of its weights are missing, such as {missing[0]}"
+        if report["unexpected_keys"]:
+            reason += f"; it has names such as {min(report['unexpected_keys'])}"
+        raise InputError(
+            f"The encoder {files.model!r} cannot be loaded ({reason}). "
+            "Save the model itself with `save_pretrained`, without a wrapper around it."
+        )
+    return network.get_encoder() if config.is_encoder_decoder else network
+
+
+@functools.lru_cache(1)
+def load(files: Checkpoint, layer: int | None, device: str | None, precision: str) -> Transformer:
+    """Load only the layers that are needed. By default those are the first three quarters."""
+    device = torch_device(device, "encoder")
+    torch = require("torch", "encoder")
+    library = require("transformers", "encoder")
+    options = {"revision": None if files.is_folder else files.revision, "trust_remote_code": False}
+    with loading(files.model), quietly(library):
+        config_class = library.BertConfig if files.is_bert else library.AutoConfig
+        config = config_class.from_pretrained(files.model, **options)
         depth = config.num_hidden_layers
         layer = layer or max(1, round(0.75 * depth))
         if layer > depth:
-            raise ValueError(f"it has {depth} layers, not {layer}")
+            raise InputError(
+                f"The encoder {files.model!r} cannot be loaded (it has {depth} layers, "
+                f"not {layer}). Give a lower layer."
+            )
         config.num_hidden_layers = layer
-        tokenizer = library.AutoTokenizer.from_pretrained(model, **options)
-        if not tokenizer.is_fast:
-            raise ValueError("its tokenizer gives no offsets")
-        network = library.AutoModel.from_pretrained(
-            model, config=config, dtype=torch.float32, **options
-        )
-    except (OSError, ValueError, AttributeError) as error:
-        raise unloadable(model, error) from None
-    tokenizer.padding_side = "right"
-    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+        tokenizer = load_tokenizer(library, files, config, options)
+        dtype = getattr(torch, precision)
+        network = load_network(library, files, config, {**options, "dtype": dtype})
     positions = getattr(config, "max_position_embeddings", MAX_PIECES + 2) - 2  # RoBERTa skips two
-    network = network.get_encoder() if config.is_encoder_decoder else network
     pieces = min(MAX_PIECES, tokenizer.model_max_length, positions)
     return Transformer(tokenizer, network.to(device).eval(), layer, pieces)
 
@@ -77,38 +117,43 @@ def load(model: str, revision: str, layer: int | None, device: str | None) -> Tr
 def hidden_states(
     transformer: Transformer, windows: list[list[int]]
 ) -> Iterator[tuple[int, Floats]]:
-    """Each window's number and states. Windows of like length go through together."""
+    """Yield each window's number and states. Windows of like length go through together."""
     import torch
 
-    tokenizer, network, layer, _ = transformer
+    network = transformer.network
     waiting = sorted(range(len(windows)), key=lambda number: -len(windows[number]))
     while waiting:
         count = max(1, BATCH_PIECES // len(windows[waiting[0]]))
-        batch, waiting = waiting[:count], waiting[count:]
-        inputs = tokenizer.pad({"input_ids": [windows[n] for n in batch]}, return_tensors="pt")
+        batch = waiting[:count]
+        del waiting[:count]
+        pieces = {"input_ids": [windows[number] for number in batch]}
+        inputs = transformer.tokenizer.pad(pieces, return_tensors="pt").to(network.device)
         with torch.inference_mode():
-            outputs = network(**inputs.to(network.device), output_hidden_states=True)
-        yield from zip(batch, outputs.hidden_states[layer].cpu().numpy(), strict=True)
+            states = network(**inputs, output_hidden_states=True).hidden_states[transformer.layer]
+        if not states.isfinite().all():
+            raise InputError("The encoder gives values that are not finite. Check its weights.")
+        yield from zip(batch, states.float().cpu().numpy(), strict=True)
 
 
 def word_vectors(
-    transformer: Transformer, texts: list[str], spans: Sequence[list[Span]]
+    transformer: Transformer, texts: Sequence[str], spans: Sequence[list[Span]]
 ) -> list[Floats]:
-    """A word's vector is the mean of its pieces'. A long text is read in overlapping windows."""
+    """Give each word the mean of its pieces' states. A long text is read in overlapping windows."""
     encoded = transformer.tokenizer(
-        texts,
+        list(texts),
         truncation=True,
         max_length=transformer.pieces,
         stride=transformer.pieces // 4,
         return_overflowing_tokens=True,
         return_offsets_mapping=True,
     )
-    sums: list[Any] = [0] * len(texts)
-    counts: list[Any] = [0] * len(texts)
+    sums: dict[int, Floats] = {}
+    counts = [np.zeros((len(words), 1), np.float32) for words in spans]
     for window, states in hidden_states(transformer, encoded["input_ids"]):
         text = encoded["overflow_to_sample_mapping"][window]
-        pieces, words = np.array(encoded["offset_mapping"][window]), np.array(spans[text])
+        pieces = np.array(encoded["offset_mapping"][window])
+        words = np.array(spans[text])
         overlaps = (pieces[:, 0] < words[:, 1:]) & (pieces[:, 1] > words[:, :1])
-        sums[text] += overlaps.astype(np.float32) @ states[: len(pieces)]
+        sums[text] = sums.get(text, 0) + overlaps.astype(np.float32) @ states[: len(pieces)]
         counts[text] += overlaps.sum(axis=1, keepdims=True)
-    return [total / np.float32(count.clip(1)) for total, count in zip(sums, counts, strict=True)]
+    return [sums[text] / count.clip(1) for text, count in enumerate(counts)]

@@ -10,14 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.arrays import Floats, Hashes, Ints
-from pipeline.kernels.engines.features import (
-    Features,
-    feature_keys,
-    look_up,
-    number_keys,
-    reciprocal,
-)
-from pipeline.kernels.kernel import LANES
+from pipeline.kernels.blocks import LANES
+from pipeline.kernels.engines.features import Features, feature_keys, reciprocal
+from pipeline.kernels.engines.keys import look_up, number_keys
 from pipeline.kernels.structure.symbols import BOTH, FIRST, OTHER, SECOND, symbol_hashes
 from pipeline.runtime.jit import compiled
 

@@ -110,3 +110,17 @@ def path_tokens(c: Columns, graphs: Graph, pair: int) -> dict[int, int]:
     ahead, off_path = shortest_paths(c, sentence_graph(c, graphs, pair), pair)
     tokens = np.flatnonzero(off_path == 0).tolist()
     return {token: int(ahead[token]) for token in sorted(tokens, key=lambda t: ahead[t])}
+
+
+def one_shortest_path(c: Columns, graphs: Graph, pair: int) -> list[int]:
+    """List the tokens along one shortest path. At a fork it takes the leftmost token."""
+    graph = sentence_graph(c, graphs, pair)
+    distances = path_tokens(c, graphs, pair)
+    path: list[int] = []
+    choices = list(distances)[:1]
+    while choices:
+        token = min(choices)
+        path.append(token)
+        neighbours = graph.target[graph.starts[token] : graph.starts[token + 1]].tolist()
+        choices = [other for other in neighbours if distances.get(other) == len(path)]
+    return path

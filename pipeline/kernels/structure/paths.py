@@ -3,8 +3,8 @@
 import numpy as np
 
 from pipeline.arrays import Bools, Ints
+from pipeline.kernels.blocks import PairError
 from pipeline.kernels.engines.features import Emitted, Features
-from pipeline.kernels.kernel import PairError
 from pipeline.kernels.structure.graphs import Graph
 from pipeline.limits import PAIR_WALKS
 from pipeline.runtime.jit import compiled
