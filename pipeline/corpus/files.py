@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,15 +15,30 @@ from pipeline import limits
 from pipeline.errors import InputError
 
 GZIP_MAGIC = b"\x1f\x8b"
+CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")  # unfit for a table's cell
+# No DOCTYPE or entity makes the XML parser read or fetch anything.
+XML_SETTINGS = {
+    "resolve_entities": False,
+    "load_dtd": False,
+    "no_network": True,
+    "remove_comments": True,
+    "remove_pis": True,
+}
+
+
+class UnreadableFileError(InputError):
+    """The rest of a file cannot be read, though other files may be."""
 
 
 class Stream(io.RawIOBase):
     """Counts the bytes that it gives. A reader calls `mark` whenever it has let go of a record."""
 
     def __init__(self, path: Path, file: io.BufferedReader) -> None:
-        self.path, self.file = path, file
+        self.path = path
+        self.file = file
         self.source = gzip.open(file) if file.peek(2).startswith(GZIP_MAGIC) else file  # noqa: SIM115
-        self.total = self.marked = 0
+        self.total = 0
+        self.marked = 0
         self.record_limit = limits.RECORD_BYTES
 
     def readable(self) -> bool:
@@ -36,7 +52,7 @@ class Stream(io.RawIOBase):
             count = self.source.readinto(buffer)
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             message = f"{self.path}: the gzip data is damaged ({error}). Copy the file again."
-            raise InputError(message) from None
+            raise UnreadableFileError(message) from None
         self.total += count
         if self.total > limits.FILE_BYTES:
             self.refuse(f"{limits.FILE_BYTES >> 30} GiB a file", "Split the file.")
@@ -49,7 +65,7 @@ class Stream(io.RawIOBase):
         return count
 
     def refuse(self, limit: str, remedy: str) -> None:
-        raise InputError(f"{self.path} is past the limit of {limit}. {remedy}")
+        raise UnreadableFileError(f"{self.path} is past the limit of {limit}. {remedy}")
 
 
 @contextmanager
@@ -58,18 +74,31 @@ def open_stream(path: Path) -> Iterator[Stream]:
         yield Stream(path, file)
 
 
-def xml_elements(path: Path, *names: str) -> Iterator[etree._Element]:
-    """Each element with one of these names, in any namespace. It is freed on the next step."""
+@contextmanager
+def open_text(path: Path, newline: str | None = None) -> Iterator[tuple[io.TextIOWrapper, Stream]]:
+    """Open a UTF-8 file, and give its text with the stream beneath it."""
     with open_stream(path) as stream:
-        events = etree.iterparse(
-            stream,
-            tag=[f"{{*}}{name}" for name in names],
-            resolve_entities=False,
-            load_dtd=False,
-            no_network=True,
-            remove_comments=True,
-            remove_pis=True,
-        )
+        try:
+            yield io.TextIOWrapper(io.BufferedReader(stream), "utf-8-sig", newline=newline), stream
+        except UnicodeDecodeError as error:
+            byte = error.object[error.start]
+            message = f"{path} is not UTF-8 (byte {byte:#x}). Save it as UTF-8."
+            raise UnreadableFileError(message) from None
+
+
+def read_text(path: Path) -> str:
+    """Read a file that is one record, with its line ends as they are."""
+    with open_text(path, newline="") as (text, _):
+        return text.read()
+
+
+def xml_elements(path: Path, *names: str, in_prose: bool = False) -> Iterator[etree._Element]:
+    """Yield each element with one of these names, in any namespace, and free it afterwards.
+
+    `in_prose` says that the caller reads no text from attributes, and deals with entity nodes.
+    """
+    with open_stream(path) as stream:
+        events = etree.iterparse(stream, tag=[f"{{*}}{name}" for name in names], **XML_SETTINGS)
         try:
             for number, (_, element) in enumerate(events):
                 if number == 0:
@@ -81,19 +110,21 @@ def xml_elements(path: Path, *names: str) -> Iterator[etree._Element]:
                 stream.mark()
         except etree.XMLSyntaxError as error:
             raise syntax_error(path, error.lineno or 1, error.msg) from None
-        # With a DOCTYPE, libxml2 drops an unknown entity and only logs it.
-        for entry in events.error_log.filter_types([etree.ErrorTypes.WAR_UNDECLARED_ENTITY]):
-            raise syntax_error(path, entry.line, entry.message)
+        # With a DOCTYPE, libxml2 drops an unknown entity from an attribute and only logs it.
+        dropped = events.error_log.filter_types([etree.ErrorTypes.WAR_UNDECLARED_ENTITY])
+        if dropped and not in_prose:
+            raise syntax_error(path, dropped[0].line, dropped[0].message)
 
 
 def refuse_declared_entities(path: Path, element: etree._Element) -> None:
-    """libxml2 expands entities in attributes whatever `resolve_entities` says."""
+    """Refuse entities that the file declares, which libxml2 always expands in attributes."""
     doctype = element.getroottree().docinfo.internalDTD
-    for entity in doctype.entities() if doctype is not None else ():
-        raise syntax_error(path, 1, f"The DOCTYPE declares the entity {entity.name!r}")
+    declared = [] if doctype is None else doctype.entities()
+    if declared:
+        raise syntax_error(path, 1, f"The DOCTYPE declares the entity {declared[0].name!r}")
 
 
-def syntax_error(path: Path, line: int, reason: str) -> InputError:
+def syntax_error(path: Path, line: int, reason: str) -> UnreadableFileError:
     remedy = "Mend the XML there."
     if "depth" in reason.lower():
         remedy = f"The limit on XML depth is {limits.XML_DEPTH}: flatten the file."
@@ -101,8 +132,13 @@ def syntax_error(path: Path, line: int, reason: str) -> InputError:
         remedy = "XML entities are never expanded: write the characters out, and & as &amp;."
     elif "encoding" in reason.lower():
         remedy = "Save the file as UTF-8, or name its encoding in its XML declaration."
-    return InputError(f"{path}:{line}: cannot be read as XML. {reason}. {remedy}")
+    return UnreadableFileError(f"{path}:{line}: cannot be read as XML. {reason}. {remedy}")
 
 
 def local_name(element: etree._Element) -> str:
     return str(element.tag).rpartition("}")[2]
+
+
+def stem_of(path: Path) -> str:
+    """Give a file's name without its ending, and without ".gz"."""
+    return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem

@@ -1,66 +1,141 @@
-"""Character offsets: their notation, their convention, and their repair."""
+"""Compare a mention's offsets with its text, and find out in what unit they count."""
 
+import bisect
+import html
+import itertools
 import re
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Callable, Sequence
 
-from pipeline.corpus.records import Span
-from pipeline.errors import InputError
+from pipeline.corpus.records import Mention, Span
 
-SPAN = re.compile(r"\s*(\d{1,12})\s*-\s*(\d{1,12})\s*")
+GREEK = "αβγδεζηθικλμνξοπρστυφχψω"
+GREEK_NAMES = (
+    *("alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa"),
+    *("lambda", "mu", "nu", "xi", "omicron", "pi", "rho", "sigma", "tau", "upsilon", "phi"),
+    *("chi", "psi", "omega"),
+)
+AS_NAMES = str.maketrans(dict(zip(GREEK, GREEK_NAMES, strict=True)))
+AS_LETTERS = str.maketrans(GREEK, "abgdezhtiklmnxoprstufcyw")
+UNSPOKEN = re.compile("[\\s'\"`‘’‚“”„′\u0300-\u036f\u00ad\u200b]")  # spaces, quotes and accents
+DASH = re.compile("[\u2010-\u2015\u2212]")
+PUNCTUATION = re.compile(r"[\W_]+")
 
 
-def read_spans(notation: str, extra: int) -> tuple[Span, ...]:
-    """Read "3-7,12-15", adding `extra` to each end. Bad notation gives no spans."""
-    matches = [SPAN.fullmatch(part) for part in notation.replace(";", ",").split(",")]
-    spans = tuple((int(match[1]), int(match[2]) + extra) for match in matches if match)
-    return spans if len(spans) == len(matches) else ()
-
-
-def text_at(text: str, spans: tuple[Span, ...]) -> str:
+def text_at(text: str, spans: Sequence[Span]) -> str:
+    """Give the text of some spans, with a space for each gap."""
+    if len(spans) == 1:
+        return text[spans[0][0] : spans[0][1]]
     return " ".join(text[start:end] for start, end in spans)
 
 
-@dataclass
-class Votes:
-    """How many `text` attributes fit one convention and not the other."""
-
-    inclusive: int = 0
-    exclusive: int = 0
-    silent: int = 0  # no text, or text that fits neither
-
-    def count(self, sentence: str, notation: str, text: str | None) -> None:
-        inclusive, exclusive = (text_at(sentence, read_spans(notation, n)) == text for n in (1, 0))
-        self.inclusive += inclusive and not exclusive
-        self.exclusive += exclusive and not inclusive
-        self.silent += not (inclusive or exclusive)
-
-    def extra(self, fallback: str | None, subject: str) -> int:
-        """What to add to an end to make it exclusive."""
-        if self.inclusive != self.exclusive:
-            return int(self.inclusive > self.exclusive)
-        if fallback is None and (self.inclusive or self.silent):
-            raise InputError(
-                f"{subject}: the text attributes do not show whether offsets include their end. "
-                "Pass --offsets inclusive or --offsets exclusive."
-            )
-        return int(fallback == "inclusive")
+def extent(spans: Sequence[Span]) -> Span:
+    """Give the shortest span that holds all of these."""
+    if len(spans) == 1:
+        return spans[0]
+    return min(start for start, _ in spans), max(end for _, end in spans)
 
 
-def locate(sentence: str, spans: tuple[Span, ...], text: str) -> tuple[Span, ...]:
-    """The spans nearest to these that hold `text`, or none if it does not occur."""
-    if len(spans) > 1:
-        # Where one span ends is known only from its length.
-        found: list[Span] = []
-        for number, (start, end) in enumerate(spans, 1):
-            gaps = [gap.start() for gap in re.finditer(" ", text)] if number < len(spans) else []
-            cut = min(gaps, key=lambda gap: abs(gap - (end - start)), default=len(text))
-            found += locate(sentence, ((start, end),), text[:cut])
-            text = text[cut + 1 :]
-        return tuple(found) if len(found) == len(spans) else ()
-    wanted = spans[0][0]
-    around = sentence.rfind(text, 0, wanted + len(text)), sentence.find(text, wanted)
-    starts = [start for start in around if start >= 0 and text]
-    if not starts:
-        return ()
-    start = min(starts, key=lambda start: abs(start - wanted))
-    return ((start, start + len(text)),)
+def shifted(spans: Sequence[Span], distance: int) -> tuple[Span, ...]:
+    return tuple([(start + distance, end + distance) for start, end in spans])
+
+
+def spellings(text: str) -> set[str]:
+    """Give the forms of a text without case, spaces, quotes, accents and Greek letters."""
+    plain = unicodedata.normalize("NFKD", html.unescape(text).replace("ß", "β")).casefold()
+    plain = DASH.sub("-", UNSPOKEN.sub("", plain))
+    return {plain.translate(AS_NAMES), plain.translate(AS_LETTERS)}
+
+
+def same_spelling(first: str, second: str) -> bool:
+    """Tell whether two texts differ in spelling at most."""
+    if first == second or spellings(first) & spellings(second):
+        return True
+    if len(first) != len(second):
+        return False
+    # Taggers that keep offsets write any one ASCII character for each of the others.
+    differing = [(a, b) for a, b in zip(first, second, strict=True) if a != b]
+    return len(differing) < len(first) and all(a.isascii() != b.isascii() for a, b in differing)
+
+
+def fits(text: str, mention: Mention) -> bool:
+    """Tell whether a mention's spans lie in the text, and hold what the mention says."""
+    for start, end in mention.spans:
+        if not 0 <= start < end <= len(text):
+            return False
+    covered = text_at(text, mention.spans)
+    if not covered.strip():
+        return False
+    if not mention.text or same_spelling(covered, mention.text):
+        return True
+    if len(mention.spans) == 1:
+        return False
+    # A gap is written as nothing, as any punctuation, or with the words that it leaves out.
+    start, end = extent(mention.spans)
+    if same_spelling(text[start:end], mention.text):
+        return True
+    return same_spelling(PUNCTUATION.sub("", covered), PUNCTUATION.sub("", mention.text))
+
+
+def count_fitting(text: str, mentions: Sequence[Mention]) -> int:
+    return sum(fits(text, mention) for mention in mentions)
+
+
+# A unit gives the length of a text as some tool counts it.
+Unit = Callable[[str], int]
+
+
+def utf8_length(text: str) -> int:
+    return len(text.encode(errors="surrogatepass"))
+
+
+def utf16_length(text: str) -> int:
+    """Count as Java and JavaScript do."""
+    return len(text.encode("utf-16-le", errors="surrogatepass")) // 2
+
+
+def length_with_lf(text: str) -> int:
+    """Count as before the line ends were changed to those of Windows."""
+    return len(text) - text.count("\r")
+
+
+def length_with_crlf(text: str) -> int:
+    """Count as before the line ends were changed from those of Windows."""
+    return len(text) + text.count("\n")
+
+
+OTHER_UNITS: tuple[Unit, ...] = (utf8_length, utf16_length, length_with_lf, length_with_crlf)
+
+
+def character_counter(text: str, unit: Unit) -> Callable[[int], int]:
+    """Make the function that turns an offset in `unit` into one in characters of `text`."""
+    if unit(text) == len(text):
+        return int
+    widths = {character: unit(character) for character in set(text)}
+    starts = list(itertools.accumulate(map(widths.__getitem__, text), initial=0))
+
+    def in_characters(offset: int) -> int:
+        index = bisect.bisect_left(starts, offset)
+        if offset < 0 or index == len(starts):
+            return offset if offset < 0 else len(text) + offset - starts[-1]
+        return index
+
+    return in_characters
+
+
+def in_best_unit(text: str, mentions: Sequence[Mention]) -> Sequence[Mention]:
+    """Read all of a document's offsets in the one unit under which most mentions fit."""
+    best = mentions
+    most = count_fitting(text, mentions)
+    for unit in OTHER_UNITS:
+        if most < len(mentions) and unit(text) != len(text):
+            count = character_counter(text, unit)
+            recounted = [
+                mention._replace(spans=tuple((count(a), count(b)) for a, b in mention.spans))
+                for mention in mentions
+            ]
+            fitting = count_fitting(text, recounted)
+            if fitting > most:
+                best = recounted
+                most = fitting
+    return best

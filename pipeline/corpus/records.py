@@ -1,23 +1,44 @@
-"""What a corpus holds. Every span here has an exclusive end and counts code points."""
+"""What reading hands to the later stages. Spans count code points and have exclusive ends."""
 
-from collections import Counter
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from pipeline.corpus.concepts import concept_ids
 
 Span = tuple[int, int]
 
 
 class Mention(NamedTuple):
+    """A name in the text, such as that of a gene or a drug.
+
+    Attributes
+    ----------
+    id : str
+        What relations call it. If it is empty, the mention gets the id `<document>.m<n>`.
+    text : str
+        The text at its spans, against which they are checked. It may be left empty.
+    spans : tuple of (int, int)
+        Its start and exclusive end in characters. A discontinuous mention has several spans.
+    type : str
+        Such as "Gene" or "Chemical".
+    concept : str
+        Its id in a database, or several ids joined by `,`, `;` or `|`.
+
+    Examples
+    --------
+    >>> Mention("a", "ERK1/2", ((0, 6),), "Gene", "5595,5594").concepts
+    ('5595', '5594')
+    """
+
     id: str
     text: str
     spans: tuple[Span, ...]
     type: str = ""
-    concept: str = ""  # as the file writes it, which may join several ids
+    concept: str = ""
 
     @property
     def concepts(self) -> tuple[str, ...]:
         """Split `concept` into its ids."""
-        return tuple(part for part in self.concept.split(",") if part not in ("", "-", "-1"))
+        return concept_ids(self.concept)
 
 
 class PairRelation(NamedTuple):
@@ -88,19 +109,3 @@ class Candidates(NamedTuple):
     missed: tuple[GoldRelation, ...] = ()  # relations between mentions that form no pair
     # All of its relations between concepts, or None if its corpus does not label concepts.
     concept_relations: tuple[GoldRelation, ...] | None = None
-
-
-@dataclass(frozen=True)
-class Options:
-    offsets: str | None = None  # "inclusive" or "exclusive", where `text` attributes cannot decide
-    entity_types: tuple[str, ...] = ()  # in lower case; none means all
-    analysis: str | None = None  # the parser whose analyses to read; "" for the file's first
-
-
-@dataclass
-class Totals:
-    documents: int = 0
-    sentences: int = 0
-    pairs: int = 0
-    positives: int = 0
-    skipped: Counter[str] = field(default_factory=Counter)
