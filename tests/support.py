@@ -9,9 +9,9 @@ from xml.sax.saxutils import quoteattr
 
 import pytest
 
-from pipeline.corpus.reader import read_corpus
-from pipeline.corpus.reading import Reading
-from pipeline.corpus.records import Options
+from pipeline.corpus.options import reading_options
+from pipeline.corpus.reader import read_candidates
+from pipeline.corpus.tally import Tally
 
 COMMAND = [sys.executable, "-m", "pipeline"]
 
@@ -59,9 +59,16 @@ def write(name, content):
     return path
 
 
-def read(*paths, **options):
-    reading = Reading(Options(**options))
-    return list(read_corpus(paths, reading)), reading.totals
+def candidates(*sources, **options):
+    """Each document's candidates, and the tally."""
+    tally = Tally()
+    return list(read_candidates(sources, reading_options(**options), tally)), tally
+
+
+def read(*sources, **options):
+    """The sentences that have a pair, and the tally."""
+    documents, tally = candidates(*sources, **options)
+    return [sentence for document in documents for sentence in document.sentences], tally
 
 
 def run(*arguments, **options):

@@ -45,7 +45,10 @@ class Gold:
     def add_between_mentions(self, relation: Relation, tally: Tally) -> None:
         source, target = relation.source, relation.target
         if self.in_task(self.mention_types.get(source), self.mention_types.get(target)):
-            add(self.between_mentions, GoldRelation(source, target, relation.type, relation.directed))
+            add(
+                self.between_mentions,
+                GoldRelation(source, target, relation.type, relation.directed),
+            )
         else:
             tally.excluded[OTHER_TYPE] += 1
 
@@ -53,7 +56,10 @@ class Gold:
         ends = itertools.product(concept_ids(relation.source), concept_ids(relation.target))
         for source, target in ends:
             if self.in_task(self.concept_types.get(source), self.concept_types.get(target)):
-                add(self.between_concepts, GoldRelation(source, target, relation.type, relation.directed))
+                add(
+                    self.between_concepts,
+                    GoldRelation(source, target, relation.type, relation.directed),
+                )
             else:
                 tally.excluded[OTHER_TYPE] += 1
 

@@ -85,5 +85,7 @@ def read_pair_type(given: str, kept: set[str]) -> str:
     if len(names) != 2 or not all(names):
         raise InputError(f"--pair-types is {given!r}. Give two types, as in Chemical:Gene.")
     if kept and not kept.issuperset(names):
-        raise InputError(f"--pair-types {given} needs a type that --entity-type leaves out. Add it.")
+        raise InputError(
+            f"--pair-types {given} needs a type that --entity-type leaves out. Add it."
+        )
     return pair_type(*names)

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline.corpus import formats
 from pipeline.corpus.download import PUBLISHED, fetch
-from pipeline.corpus.formats.standoff import annotation_files, text_file
+from pipeline.corpus.standoff_files import annotation_files, text_file
 from pipeline.errors import InputError
 from pipeline.runtime.checksums import digest_of
 
@@ -74,7 +73,9 @@ def source_files(paths: Iterable[Path]) -> list[SourceFile]:
     found = []
     for path in paths:
         if path.is_dir():
-            found += [SourceFile(file, True) for file in files_under(path) if text_file(file) == file]
+            found += [
+                SourceFile(file, True) for file in files_under(path) if text_file(file) == file
+            ]
         else:
             found.append(SourceFile(text_file(path), False))
     return list(dict.fromkeys(found))
@@ -103,6 +104,8 @@ def locate(source: str | Path) -> Path:
 
 def is_corpus(path: Path) -> bool:
     """Tell whether an entry of ./corpora has anything to read, unlike its README."""
+    from pipeline.corpus import formats  # verbs that only check a digest need no readers
+
     if not (path.is_dir() or path.is_file()) or text_file(path) != path:
         return False
     return any(formats.is_known(file.path) for file in source_files([path]))

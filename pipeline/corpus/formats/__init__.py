@@ -19,6 +19,7 @@ from pipeline.corpus.files import (
 )
 from pipeline.corpus.formats import bioc, jats, plain_text, ppi_xml, pubmed, pubtator, standoff
 from pipeline.corpus.options import Options
+from pipeline.corpus.standoff_files import annotation_files
 from pipeline.corpus.tally import Tally
 
 
@@ -39,7 +40,7 @@ PLAIN_TEXT = Format("plain text", plain_text.read)
 
 FORMAT_LIST = (
     "These formats are read: unified PPI XML (with the TEES and DDI dialects), BioC XML, "
-    "BioC JSON, PubTator, brat and BioNLP standoff, PubMed XML, JATS, and plain text in a .txt file."
+    "BioC JSON, PubTator, brat and BioNLP standoff, PubMed XML, JATS, and plain text (.txt)."
 )
 HEAD_BYTES = 2**16
 XML_PIECE_BYTES = 512
@@ -75,7 +76,7 @@ class UnknownFormatError(UnreadableFileError):
 
 def detect(path: Path) -> Format:
     """Tell a file's format from its content. Only plain text and standoff go by endings too."""
-    if standoff.annotation_files(path):
+    if annotation_files(path):
         return STANDOFF
     with open_stream(path) as stream:
         head = stream.read(HEAD_BYTES) or b""

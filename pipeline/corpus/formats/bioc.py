@@ -179,7 +179,11 @@ def without_parts_of_composites(layout: Layout) -> tuple[list[Mention], dict[str
     composite = None  # its index in `kept`
     for annotation, mention in zip(layout.annotations, layout.mentions, strict=True):
         role = infon(annotation.infons, "compositerole")
-        if role == "IndividualMention" and composite is not None and holds(kept[composite], mention):
+        if (
+            role == "IndividualMention"
+            and composite is not None
+            and holds(kept[composite], mention)
+        ):
             whole = kept[composite]
             wholes[mention.id] = whole.id
             concepts = dict.fromkeys(whole.concepts + mention.concepts)

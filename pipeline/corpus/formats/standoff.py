@@ -16,9 +16,9 @@ from pipeline.corpus.files import read_text
 from pipeline.corpus.formats.plain_text import sections_of
 from pipeline.corpus.options import Options
 from pipeline.corpus.records import Mention
+from pipeline.corpus.standoff_files import annotation_files
 from pipeline.corpus.tally import Tally
 
-ENDINGS = (".ann", ".a1", ".a2")
 TEXT_BOUND = re.compile(r"(T\S*)\s+(\S+) ((?:\d{1,12} \d{1,12}; ?)*\d{1,12} \d{1,12})(?:\s(.*))?")
 ANY_TEXT_BOUND = re.compile(r"^T\d+\t\S+ \d+ \d+", re.MULTILINE)
 LINE_END = re.compile("\r\n?|\n")
@@ -28,20 +28,6 @@ ABSTRACT = re.compile(r"PMID-(\d+)")
 
 def resembles(start: str) -> bool:
     return bool(ANY_TEXT_BOUND.search(start))
-
-
-def annotation_files(text: Path) -> list[Path]:
-    """List the annotation files that lie beside a text."""
-    if text.suffix != ".txt":
-        return []
-    return list(filter(Path.is_file, map(text.with_suffix, ENDINGS)))
-
-
-def text_file(path: Path) -> Path:
-    """Give the text of an annotation file. Any other path stands for itself."""
-    if path.suffix in ENDINGS and path.with_suffix(".txt").is_file():
-        return path.with_suffix(".txt")
-    return path
 
 
 class Event(NamedTuple):
