@@ -1,68 +1,83 @@
-"""Each test really causes its fault, in a process of its own."""
+"""Each test really causes its fault, in a process of its own where the fault would end it."""
 
 import gzip
+import multiprocessing
 import os
 import shutil
 import signal
-import subprocess
 import sys
-import time
+from pathlib import Path
 
 import pytest
-from support import COMMAND, corpus_xml, in_mount_namespace, run, run_json, snapshot, write
-from test_parsing import ANALYSES
+from support import COMMAND, corpus_xml, in_mount_namespace, run, snapshot, write
 
 import pipeline
 from pipeline.corpus.sources import SAMPLE
-from pipeline.kernels.engines.product import Product
+from pipeline.data import filling
+from pipeline.errors import ResourceError
+from pipeline.parsing.builtin import BuiltinParser
+from pipeline.runtime.outputs import whole_file
 
 resource = pytest.importorskip("resource")
-
-# Runs the command line, and dies by SIGKILL just before the n-th change to the cache.
-DIE_AT_STEP = """
-import os, sys
-left, cache = int(sys.argv.pop(1)), os.environ["PIPELINE_CACHE"]
-def hook(event, arguments):
-    global left
-    writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
-    changes = event in ("os.mkdir", "os.rename", "os.remove", "shutil.rmtree")
-    if (writes or changes) and str(arguments[0]).startswith(cache):
-        left -= 1
-        if left < 0:
-            os.kill(os.getpid(), 9)
-sys.addaudithook(hook)
-from pipeline.cli import main
-main()
-"""
+ANALYSED = Path(__file__).with_name("stored") / "format-1" / "corpus.xml"
 
 
-def many_sentences(count):
-    return corpus_xml(
-        *(f"[A] binds [B] in {n} cells, " + "and it stays there " * 12 + "." for n in range(count))
-    )
+def start(work):
+    """Fork, so that the child need not import everything and load machine code again."""
+
+    def on_one_core():
+        with pipeline.jobs(1):
+            work()
+
+    process = multiprocessing.get_context("fork").Process(target=on_one_core)
+    process.start()
+    return process
 
 
-@pytest.mark.parametrize("verb", ["parse c.xml --parser corpus", "gram c --kernel st"])
+def exit_code(work):
+    process = start(work)
+    process.join(120)
+    return process.exitcode
+
+
+def die_at_step(step, cache):
+    """Have this process killed just before its n-th change to the cache."""
+    changes = []
+
+    def hook(event, arguments):
+        writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+        moves = event in ("os.mkdir", "os.rename", "os.remove", "shutil.rmtree")
+        if (writes or moves) and str(arguments[0]).startswith(str(cache)):
+            changes.append(event)
+            if len(changes) > step:
+                os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.addaudithook(hook)
+
+
+@pytest.mark.parametrize("verb", ["parse", "gram"])
 def test_a_kill_at_any_step_loses_and_corrupts_nothing(verb, cache):
-    write("c.xml", corpus_xml("[Bcr]-[Abl] (", inside=ANALYSES))
-    pipeline.parse("c.xml", parser="corpus", name="c" if "gram" in verb else "finished")
+    def work():
+        if verb == "parse":
+            pipeline.parse(ANALYSED, parser="corpus", name="new")
+        else:
+            pipeline.gram("corpus", "st")
+
+    pipeline.parse(ANALYSED, parser="corpus")
     pipeline.gram(kernels="sl")
     shutil.copytree(cache, "before")
-    run_json(*verb.split())
+    work()
     expected = snapshot(cache)
     for step in range(100):
         shutil.rmtree(cache)
         shutil.copytree("before", cache)
-        done = subprocess.run([sys.executable, "-c", DIE_AT_STEP, str(step), *verb.split()])
-        if done.returncode == 0:
+        code = exit_code(lambda step=step: (die_at_step(step, cache), work()))
+        if code == 0:
             break
-        assert done.returncode == -signal.SIGKILL
+        assert code == -signal.SIGKILL
         assert snapshot("before").items() <= snapshot(cache).items()
         assert "damaged" not in {stored.state for stored in pipeline.verify_cache()}
-        if "gram" in verb:
-            pipeline.gram("c", "st")
-        else:
-            pipeline.parse("c.xml", parser="corpus")
+        work()
         assert snapshot(cache) == expected
     assert 8 < step < 99
 
@@ -71,67 +86,102 @@ def limited(kind, amount):
     return lambda: resource.setrlimit(kind, (amount, amount))
 
 
-def test_a_gram_killed_in_mid_write_resumes(cache, monkeypatch):
-    pipeline.parse(
-        write("c.xml", corpus_xml(*(f"[A] binds {n} " + "[B] or " * 19 for n in range(8))))
-    )
-    [whole] = pipeline.gram("c", "sl")
+@pytest.mark.parametrize("fault", [signal.SIGXFSZ, MemoryError, ResourceError, KeyboardInterrupt])
+def test_an_interrupted_gram_resumes(sample, cache, monkeypatch, fault):
+    monkeypatch.setattr("pipeline.kernels.kernel.BLOCK_VALUES", 1)
+    [whole] = pipeline.gram("sample", "sl")
     expected, size = snapshot(cache), whole.matrix.stat().st_size
     pipeline.remove_from_cache(kernels="sl")
-    die = "import signal; signal.signal(signal.SIGXFSZ, signal.SIG_DFL); from pipeline.cli import main; main()"
-    limit = limited(resource.RLIMIT_FSIZE, size // 2)
-    done = subprocess.run(
-        [sys.executable, "-B", "-c", die, "gram", "--kernel=sl"], preexec_fn=limit
-    )
-    assert done.returncode == -signal.SIGXFSZ
-    assert sorted(stored.state for stored in pipeline.list_cache()) == ["ok", "unfinished"]
-    firsts, fill = [], Product.__call__
-    monkeypatch.setattr(Product, "__call__", lambda *a: firsts.append(a[1]) or fill(*a))
-    pipeline.gram("c", "sl")
-    assert 0 < min(firsts) <= len(pipeline.load("c")) // 2
+    firsts = []
+
+    def rows_from(job, first):
+        firsts.append(first)
+        for block in filling.rows_from(job, first):
+            yield block
+            if first == 0 and fault != signal.SIGXFSZ:
+                raise fault
+
+    def die_in_mid_write():
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+        limited(resource.RLIMIT_CORE, 0)()
+        limited(resource.RLIMIT_FSIZE, size // 2)()
+        pipeline.gram("sample", "sl")
+
+    monkeypatch.setattr("pipeline.data.grams.rows_from", rows_from)
+    if fault == signal.SIGXFSZ:
+        assert exit_code(die_in_mid_write) == -signal.SIGXFSZ
+    else:
+        with pytest.raises(fault):
+            pipeline.gram("sample", "sl")
+    assert sorted(stored.state for stored in pipeline.list_cache()) == ["ok", "ok", "unfinished"]
+    pipeline.gram("sample", "sl")
+    assert firsts[-1] == 64
     assert snapshot(cache) == expected
 
 
-def test_a_long_parse_resumes_with_the_same_bytes(cache, monkeypatch):
-    write("long.xml", many_sentences(2500))
-    process = subprocess.Popen([*COMMAND, "parse", "long.xml", "--jobs=2"], stdout=subprocess.PIPE)
-    while not list(cache.glob(".*.partial/resume/1.npz")):
-        assert process.poll() is None
-        time.sleep(0.002)
-    process.kill()
-    process.communicate(timeout=60)  # returns only when the workers have gone too
-    assert cache.exists() and pipeline.cache.store.Cache().datasets() == []
-    seen, parse = [], pipeline.parsing.parser.ModelParser.parse
-    monkeypatch.setattr(
-        "pipeline.parsing.parser.ModelParser.parse",
-        lambda self, chunk: seen.extend(chunk) or parse(self, chunk),
-    )
+def test_a_killed_parse_resumes_with_the_same_bytes(cache, monkeypatch):
+    monkeypatch.setattr("pipeline.data.chunks.CHUNK_CHARACTERS", 2500)
+    chunks, parse, test_process = [], BuiltinParser.parse, os.getpid()
+
+    def parse_or_die(parser, chunk):
+        chunks.append(chunk)
+        if len(chunks) == 3 and os.getpid() != test_process:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return parse(parser, chunk)
+
+    monkeypatch.setattr(BuiltinParser, "parse", parse_or_die)
     with pipeline.jobs(1):
-        pipeline.parse("long.xml")
-    assert 0 < len(seen) < 2100
-    run_json("parse", "long.xml", "--cache=fresh")
+        pipeline.parse(SAMPLE, cache="fresh")
+        every_chunk = chunks.copy()
+        chunks.clear()
+        assert exit_code(lambda: pipeline.parse(SAMPLE)) == -signal.SIGKILL
+        pipeline.parse(SAMPLE)
+    assert chunks == every_chunk[2:]
     assert snapshot(cache) == snapshot("fresh")
 
 
-def test_four_cold_processes_share_one_cache(cache, tmp_path):
-    script = (
-        "import pipeline; pipeline.parse(); print(*(g.cached for g in pipeline.gram(kernels='st')))"
-    )
-    cold = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "numba")}
-    processes = [subprocess.Popen([sys.executable, "-c", script], env=cold) for _ in range(4)]
-    assert [process.wait(300) for process in processes] == [0] * 4
-    pipeline.parse(cache="alone")
-    pipeline.gram(kernels="st", cache="alone")
+def test_four_processes_share_one_cache(cache):
+    def work(folder=None):
+        pipeline.parse(cache=folder)
+        pipeline.gram(kernels="st", cache=folder)
+
+    work("alone")
+    processes = [start(work) for _ in range(4)]
+    for process in processes:
+        process.join(120)
+    assert [process.exitcode for process in processes] == [0] * 4
     assert snapshot(cache) == snapshot("alone")
 
 
-def test_a_failed_write_leaves_the_cache_as_it_was(sample, cache):
+def test_a_killed_writers_draft_goes_with_the_next_write():
+    def die_while_writing():
+        with whole_file(Path("out/first.tsv")) as draft:
+            draft.write_text("half")
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    write("out/first.tsv", "old")
+    assert exit_code(die_while_writing) == -signal.SIGKILL
+    assert len(snapshot("out")) > 1
+    with whole_file(Path("out/second.tsv")) as live, whole_file(Path("out/third.tsv")) as draft:
+        live.write_text("2")
+        draft.write_text("3")
+    assert snapshot("out") == {"first.tsv": b"old", "second.tsv": b"2", "third.tsv": b"3"}
+
+
+@pytest.mark.parametrize("verb", ["gram", "parse"])
+def test_a_failed_write_leaves_the_cache_as_it_was(sample, cache, verb):
+    def work():
+        limited(resource.RLIMIT_FSIZE, 20_000)()
+        with pytest.raises(OSError, match="too large"):
+            if verb == "gram":
+                pipeline.gram("sample", "st:decay=0.5")
+            else:
+                pipeline.parse(SAMPLE, name="again")
+
     pipeline.gram("sample", "st")
     before = snapshot(cache)
-    for verb in (["gram", "--kernel=st:decay=0.5"], ["parse", SAMPLE, "--name=again"]):
-        done = run(*verb, preexec_fn=limited(resource.RLIMIT_FSIZE, 20_000))
-        assert (done.returncode, "free disk space" in done.stderr) == (2, True)
-        assert snapshot(cache) == before
+    assert exit_code(work) == 0
+    assert snapshot(cache) == before
 
 
 def test_a_full_disk(sample, cache, tmp_path):

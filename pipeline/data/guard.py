@@ -60,6 +60,8 @@ class OutputGuard:
 
     def checked_file(self, given: str | Path) -> Path:
         path = check_output(given)
+        if ".." in path.parts and not path.exists():
+            path = path.resolve()  # as `whole_file` will, which may lead to a file that does exist
         if path.exists() and not path.is_file():  # a pipe or a terminal holds nothing to lose
             return path
         self.check_outside_cache(path)
