@@ -1,47 +1,95 @@
-"""What `evaluate` and `train` ask of a learner."""
+"""What the protocol asks of a learner, and what a learner gives back."""
 
+import warnings
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar
 
-from pipeline.arrays import Floats, Ints
+import numpy as np
+
+from pipeline.arrays import Bools, Floats, Ints
 from pipeline.specs import Spec
+
+# What a method learns from: a stack of Gram matrices, their mean or product, or sparse features.
+Form = Literal["stack", "mean", "product", "features"]
+Data = TypeVar("Data")
+
+
+class Targets(NamedTuple):
+    """One problem with two classes. A row of weight 0 is held out, and its class is not read."""
+
+    positive: Bools
+    weights: Floats  # of each row's errors
+
+    @property
+    def training_rows(self) -> Ints:
+        return np.flatnonzero(self.weights)
+
+    @property
+    def signs(self) -> Floats:
+        """Give y = ±1 for a training row, and 0 for any other, which takes it out of a sum."""
+        return np.where(self.positive, 1.0, -1.0) * (self.weights > 0)
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A score is coefficients · (the combined kernel's row) + bias, and positive means yes."""
+    """A fitted machine. Its score is coefficients · inputs + bias, and positive means yes."""
 
-    weights: Floats | None  # of the kernels; none if they are multiplied
-    coefficients: Floats
-    bias: Any  # a sampler has one for each draw, and a column of coefficients
-    scores: Floats  # by column; at least of those held out
+    kernel_weights: Floats
+    coefficients: Floats  # by training row, or by feature; a sampler has a column for each draw
+    bias: Floats  # one, or one for each draw
+    scores: Floats  # of the rows that were asked for
     converged: bool
-    settings: dict[str, Any] = field(default_factory=dict)  # choices made, and figures of merit
-    calibration: tuple[float, float] = (1, 0)  # a probability is expit(slope · score + intercept)
+    figures: dict[str, float] = field(default_factory=dict)  # such as the objective
     noise: Floats | None = None  # a sampler's σ, for each draw
     trace: Floats | None = None  # a sampler's log likelihood, by chain and draw
 
 
+class Tuning(NamedTuple):
+    """What the protocol is to choose for a method, from the inner folds."""
+
+    costs: tuple[float, ...] = ()  # the values of C to try; none if the method has no C
+    threshold: bool = False
+    context: bool = False  # whether a second stage rescores each pair from its neighbours
+    balance: bool = False  # whether several corpora are balanced, and held out whole
+
+
 @dataclass(frozen=True, kw_only=True)
-class Method(Spec):
-    """The fields of a subclass are its parameters."""
+class Method(Spec, Generic[Data]):
+    """A way to learn. The fields of a subclass are its parameters."""
 
     each_kernel: ClassVar[bool] = False  # whether it takes the kernels one at a time
-    gives_log_odds: ClassVar[bool] = False  # whether a score is the logit of a probability
-    advice: ClassVar[str] = "Normalise the kernels or lower C."  # if it does not converge
+    takes_classes: ClassVar[bool] = True  # whether it learns types, one against the rest
+    advice: ClassVar[str] = "Lower C, or raise max_steps."  # if it does not converge
+
+    scale: bool = True  # whether each kernel is first brought to a common scale
 
     @property
-    def multiplies(self) -> bool:
-        """Whether it takes the product of the kernels, and not a weighted sum."""
-        return False
+    def form(self) -> Form:
+        return "mean"
 
-    def inputs(self, stack: Floats) -> Floats:
-        """The stack that `train` wants."""
-        return stack.prod(axis=0, keepdims=True) if self.multiplies else stack
+    @property
+    def link(self) -> str | None:
+        """Name the likelihood whose log odds the scores are, if they are log odds."""
+        return None
 
-    def train(self, stack: Floats, labels: Ints, groups: Ints, seed: int, final: bool) -> Fit:
-        """Stacks and labels are as in `smo`. Every choice is made on the labelled rows alone.
+    @property
+    def tuning(self) -> Tuning:
+        return Tuning()
 
-        A `final` fit is one to keep: it needs its coefficients and its calibration.
-        """
+    def path(
+        self, data: Data, targets: Targets, costs: Sequence[float], scored: Ints, seed: int
+    ) -> Iterator[Fit]:
+        """Fit for each value of C in rising order, and score the rows `scored` each time."""
         raise NotImplementedError
+
+    def fit(self, data: Data, targets: Targets, cost: float, scored: Ints, seed: int) -> Fit:
+        """Make the one fit that is kept."""
+        return next(self.path(data, targets, [cost], scored, seed))
+
+
+def warn_unconverged(subject: str, advice: str) -> None:
+    """Give scikit-learn's warning, which its users already know how to filter."""
+    from sklearn.exceptions import ConvergenceWarning
+
+    warnings.warn(f"{subject}. {advice}", ConvergenceWarning, stacklevel=3)

@@ -3,8 +3,8 @@
 With β = yα it maximises yᵀβ − ½ βᵀKβ, subject to Σβ = 0 and 0 ≤ y_i β_i ≤ C_i, where K is a
 weighted sum of a stack of matrices.
 
-A stack has the shape (kernels, rows, columns), and its first columns are its rows. A label of 0
-holds a column out. So a fold needs no copy of a matrix, and held-out scores come for free.
+A stack has the shape (kernels, rows, columns), and its first columns are its rows. A column whose
+cost C_i is 0 is held out. So a fold needs no copy of a matrix, and held-out scores come for free.
 """
 
 from typing import NamedTuple
@@ -12,20 +12,22 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.arrays import Floats, Ints
+from pipeline.runtime.executor import check_cancelled
 from pipeline.runtime.jit import compiled
 
 TOLERANCE = 1e-3  # on the largest violation of optimality, as in LIBSVM
 CACHE_VALUES = 2**25
+STEPS_AT_ONCE = 20_000  # between looks at whether the user has pressed Ctrl-C
 MIN_CURVATURE = 1e-12
-PLACE = (1 << 24) - 1
+INDEX_BITS = (1 << 24) - 1
 MAGNITUDE = (1 << 63) - 1
 
 
 @compiled
-def ranked(value: float, place: int) -> int:
-    """An integer that sorts as `value` does and ends in `place`. A maximum of these vectorises."""
+def ranked(value: float, index: int) -> int:
+    """Make an integer that sorts as `value` does and ends in `index`. Their maximum vectorises."""
     bits = np.float64(value).view(np.int64)
-    return (bits ^ (bits >> 63 & MAGNITUDE)) & ~PLACE | place  # type: ignore[return-value]
+    return (bits ^ (bits >> 63 & MAGNITUDE)) & ~INDEX_BITS | index  # type: ignore[return-value]
 
 
 class RowCache(NamedTuple):
@@ -33,16 +35,25 @@ class RowCache(NamedTuple):
 
     training: Ints
     rows: Floats
-    owners: Ints  # of each slot, or -1; the last entry is the next slot to fill
+    owners: Ints  # of each slot, or -1; the last entry is the slot that was filled last
     slots: Ints  # of each training row; good only while that slot's owner agrees
 
 
 @compiled
 def load_row(stack: Floats, weights: Floats, cache: RowCache, row: int, keep: int) -> None:
-    """Fill a slot other than `keep`."""
+    """Put a row into the next slot of the cache, passing over the slot `keep`."""
     training, rows, owners, slots = cache
-    slot = (owners[-1] + 1 + ((owners[-1] + 1) % len(rows) == keep)) % len(rows)
-    owners[-1], owners[slot], slots[row] = slot, row, slot
+    slot = (owners[-1] + 1) % len(rows)
+    if slot == keep:
+        slot = (slot + 1) % len(rows)
+    owners[-1] = slot
+    owners[slot] = row
+    slots[row] = slot
+    if len(stack) == 1:
+        weight, values = weights[0], stack[0, training[row]]
+        for k in range(len(training)):
+            rows[slot, k] = weight * values[training[k]]
+        return
     mixed = np.zeros(stack.shape[1], stack.dtype)  # whole rows stream fast; picking is slow
     for m in range(len(stack)):
         weight, values = weights[m], stack[m, training[row]]
@@ -67,7 +78,8 @@ def optimize(
     steps: int,
 ) -> bool:
     """Improve `beta`, given `gradient` = y − Kβ, on the training rows. Returns if it converged."""
-    n, (_, rows, owners, slots) = len(beta), cache
+    n = len(beta)
+    _, rows, owners, slots = cache
     cannot_rise, cannot_fall = np.empty(n, np.float32), np.empty(n, np.float32)  # 0 or infinity
     for k in range(n):
         cannot_rise[k] = 0 if beta[k] < high[k] else np.inf
@@ -78,22 +90,25 @@ def optimize(
         for k in range(n):
             gradient[k] -= step * (np.float64(rows[a, k]) - rows[b, k])
             best = max(best, ranked(gradient[k] - cannot_rise[k], k))
-        i = best & PLACE
+        i = best & INDEX_BITS
         if owners[slots[i]] != i:
             load_row(stack, weights, cache, i, -1)
-        a, top, own, best, violations = slots[i], gradient[i], diagonal[i], 0, 0
+        a = slots[i]
+        top, diagonal_i = gradient[i], diagonal[i]
+        best = violations = 0
         for k in range(n):
             gap = max(top - gradient[k] - cannot_fall[k], 0.0)
-            curvature = max(own + diagonal[k] - 2 * rows[a, k], MIN_CURVATURE)
+            curvature = max(diagonal_i + diagonal[k] - 2 * rows[a, k], MIN_CURVATURE)
             best = max(best, ranked(gap * gap / curvature, k))
             violations += gap >= tolerance
         if violations == 0:
             return True
-        j = best & PLACE
+        j = best & INDEX_BITS
         if owners[slots[j]] != j:
             load_row(stack, weights, cache, j, a)
-        b, rise, fall = slots[j], high[i] - beta[i], beta[j] - low[j]
-        curvature = max(own + diagonal[j] - 2 * rows[a, j], MIN_CURVATURE)
+        b = slots[j]
+        rise, fall = high[i] - beta[i], beta[j] - low[j]
+        curvature = max(diagonal_i + diagonal[j] - 2 * rows[a, j], MIN_CURVATURE)
         step = min((top - gradient[j]) / curvature, rise, fall)
         beta[i] = high[i] if step == rise else beta[i] + step
         beta[j] = low[j] if step == fall else beta[j] - step
@@ -105,12 +120,14 @@ def optimize(
 
 @compiled
 def outputs_of(stack: Floats, beta: Floats) -> Floats:
-    """K_m β for each kernel m, summed in double precision. Four rows at once stream faster."""
-    outputs, rows = np.zeros((len(stack), stack.shape[2])), np.flatnonzero(beta)
+    """Compute K_m β for each kernel m, in double precision. Four rows at once stream faster."""
+    outputs = np.zeros((len(stack), stack.shape[2]))
+    rows = np.flatnonzero(beta)
     for m in range(len(stack)):
         for n in range(0, len(rows) - 3, 4):
             a, b, c, d = rows[n], rows[n + 1], rows[n + 2], rows[n + 3]
-            u, v, w, x, K = beta[a], beta[b], beta[c], beta[d], stack[m]
+            u, v, w, x = beta[a], beta[b], beta[c], beta[d]
+            K = stack[m]
             for k in range(K.shape[1]):
                 outputs[m, k] += u * K[a, k] + v * K[b, k] + w * K[c, k] + x * K[d, k]
         for a in rows[len(rows) // 4 * 4 :]:
@@ -120,68 +137,87 @@ def outputs_of(stack: Floats, beta: Floats) -> Floats:
 
 
 class Svm:
-    """One training set. Each `solve` starts from the last solution."""
+    """An SVM on one training set. Each `solve` starts from the last solution.
 
-    def __init__(self, stack: Floats, labels: Floats, j: float, max_steps: int) -> None:
-        self.stack, self.labels = stack, labels.astype(float)
-        self.costs = np.where(labels > 0, float(j), labels < 0)  # C_i / C
+    `signs` holds each column's y, and `costs` its C_i / C.
+    """
+
+    def __init__(self, stack: Floats, signs: Floats, costs: Floats, max_steps: int) -> None:
+        self.stack = stack
+        self.signs = signs
+        self.costs = costs
         self.max_steps = max_steps
-        self.weights, self.C, self.converged = np.zeros(len(stack)), 0.0, True
-        self.beta, self.outputs = np.zeros(len(labels)), np.zeros((len(stack), len(labels)))
-        training = np.flatnonzero(labels).astype(np.uint32)
+        self.weights: Floats = np.zeros(len(stack))
+        self.C = 0.0
+        self.converged = True
+        self.beta: Floats = np.zeros(len(signs))
+        self.outputs: Floats = np.zeros((len(stack), len(signs)))  # K_m β for each kernel m
+        training = np.flatnonzero(costs).astype(np.uint32)
         n = len(training)
         rows = np.zeros((max(2, min(n, CACHE_VALUES // n)), n), stack.dtype)
         self.cache = RowCache(training, rows, np.full(len(rows) + 1, -1), np.zeros(n, np.int64))
 
     @property
     def gradient(self) -> Floats:
-        return self.labels - self.weights @ self.outputs
+        return self.signs - self.weights @ self.outputs
 
     def move_to(self, beta: Floats) -> None:
-        """Keeps `outputs` = K_m β, reading only the rows that changed."""
+        """Set β, and update `outputs` from only the rows that changed."""
         self.outputs += outputs_of(self.stack, beta - self.beta)
         self.beta = beta
 
     def solve(self, weights: Floats, C: float, tolerance: float = TOLERANCE) -> None:
+        """Solve for these kernel weights and this C."""
         if not np.array_equal(weights, self.weights):
-            self.weights, self.cache.owners[:] = weights, -1
+            self.weights = weights
+            self.cache.owners[:] = -1
         if C != self.C and self.beta.any():
             self.rescale(C / self.C)
-        self.C, training = C, self.cache.training
-        bound = (C * self.costs * self.labels)[training]
+        self.C = C
+        training = self.cache.training
+        bound = (C * self.costs * self.signs)[training]
         low, high = np.minimum(bound, 0), np.maximum(bound, 0)
         diagonal = weights @ self.stack[:, training, training]
         problem = self.stack, weights, self.cache, diagonal, low, high
-        own, beta = self.beta[training].clip(low, high), np.zeros(len(self.beta))
-        self.converged = optimize(*problem, own, self.gradient[training], tolerance, self.max_steps)
-        beta[training] = own
-        self.move_to(beta)
+        for done in range(0, self.max_steps, STEPS_AT_ONCE):
+            check_cancelled()
+            steps = min(STEPS_AT_ONCE, self.max_steps - done)
+            improved = self.beta[training].clip(low, high)
+            self.converged = optimize(*problem, improved, self.gradient[training], tolerance, steps)
+            beta = np.zeros(len(self.beta))
+            beta[training] = improved
+            self.move_to(beta)
+            if self.converged:
+                break
 
     def rescale(self, ratio: float) -> None:
         """Start from the best multiple of the last solution that the new C allows."""
-        linear, quadratic = self.labels @ self.beta, self.weights @ self.outputs @ self.beta
+        linear = self.signs @ self.beta
+        quadratic = self.weights @ self.outputs @ self.beta
         scale = ratio if linear >= ratio * quadratic else linear / quadratic
-        self.beta, self.outputs = scale * self.beta, scale * self.outputs
+        self.beta = scale * self.beta
+        self.outputs = scale * self.outputs
 
     @property
     def bias(self) -> float:
-        bound = self.C * self.costs * self.labels
-        rises, falls = self.beta < np.maximum(bound, 0), self.beta > np.minimum(bound, 0)
-        if (rises & falls).any():
-            return float(self.gradient[rises & falls].mean())
-        return float(self.gradient[rises].max() + self.gradient[falls].min()) / 2
+        bound = self.C * self.costs * self.signs
+        can_rise = self.beta < np.maximum(bound, 0)
+        can_fall = self.beta > np.minimum(bound, 0)
+        if (can_rise & can_fall).any():
+            return float(self.gradient[can_rise & can_fall].mean())
+        return float(self.gradient[can_rise].max() + self.gradient[can_fall].min()) / 2
 
     @property
     def scores(self) -> Floats:
-        """The decision value of every column."""
+        """Give the decision value of every column."""
         return self.weights @ self.outputs + self.bias
 
     @property
     def loss(self) -> float:
-        """Σ C_i ξ_i."""
-        return float(self.C * self.costs @ np.maximum(0, 1 - self.labels * self.scores))
+        """Give the total cost of the errors, Σ C_i ξ_i."""
+        return float(self.C * self.costs @ np.maximum(0, 1 - self.signs * self.scores))
 
     @property
     def objective(self) -> float:
-        """The dual objective."""
-        return float(self.beta @ (self.labels + self.gradient)) / 2
+        """Give the dual objective."""
+        return float(self.beta @ (self.signs + self.gradient)) / 2

@@ -1,0 +1,32 @@
+"""The parameters that every margin method has."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from pipeline.arrays import Floats
+from pipeline.learn.method import Data, Method, Targets, Tuning
+from pipeline.specs import bounded
+
+
+@dataclass(frozen=True, kw_only=True)
+class MarginMethod(Method[Data]):
+    """A method that trades a wide margin against errors, which cost C each."""
+
+    grid: ClassVar[tuple[float, ...]] = (0.01, 0.1, 1.0, 10.0, 100.0)  # what C=search tries
+
+    C: float | Literal["search"] = bounded("search", 1e-9, 1e9)
+    j: float = bounded(2.0, 1e-6)  # errors on positives cost this many times more
+    threshold: Literal["zero", "search"] = "zero"
+    context: bool = False
+    balance: bool = False
+
+    @property
+    def tuning(self) -> Tuning:
+        costs = self.grid if self.C == "search" else (float(self.C),)
+        return Tuning(costs, self.threshold == "search", self.context, self.balance)
+
+    def row_costs(self, targets: Targets) -> Floats:
+        """Give the cost of an error on each row, in units of C."""
+        return targets.weights * np.where(targets.positive, float(self.j), 1.0)
