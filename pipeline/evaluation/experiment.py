@@ -1,178 +1,167 @@
-"""Run methods on the same folds, and summarise their held-out scores."""
+"""Train runs on the same folds, and summarise their held-out scores."""
 
 import dataclasses
-import warnings
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
-from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import threadpool_limits
 
-from pipeline.arrays import Floats, Ints
+from pipeline.arrays import Bools, Floats
+from pipeline.data.datasets import TableDataset
 from pipeline.errors import InputError
-from pipeline.learn import metrics
-from pipeline.learn.folds import check_classes
-from pipeline.learn.matrices import repair
-from pipeline.learn.method import Fit, Method
-from pipeline.learn.metrics import Interval, Resampled
-from pipeline.runtime.executor import on_threads
-from pipeline.runtime.progress import track
+from pipeline.evaluation import metrics
+from pipeline.evaluation.fitting import Fitter, Trained
+from pipeline.evaluation.items import NO_ROW, Calls
+from pipeline.evaluation.metrics import Outcomes
+from pipeline.evaluation.problems import NEVER_TESTED, Problem
+from pipeline.evaluation.results import Gain, Result, Tested, confusion_of, figures_by_type
+from pipeline.evaluation.runs import Run
+from pipeline.learn.logistic import sigmoid
+from pipeline.learn.method import warn_unconverged
+from pipeline.learn.stack import Stack
+from pipeline.runtime.executor import on_threads, one_blas_thread
 
 
-@dataclass(frozen=True)
-class Problem:
-    """The stack is as in `smo`. A column in fold 0 is never tested; one labelled 0 never used."""
+class FoldResult(NamedTuple):
+    """What is kept of a system once its fold is scored."""
 
-    name: str
-    kernels: list[str]
-    stack: Floats
-    labels: Ints
-    groups: Ints
-    folds: Ints
-    repaired: list[int] = field(default_factory=list)  # the kernels to clip in each fold
-
-
-class Run(NamedTuple):
-    """A method, on all kernels or on one."""
-
-    method: Method
-    kernels: slice
-
-
-@dataclass(frozen=True)
-class Result:
-    """Figures are fractions, and intervals are 95% bootstrap intervals over groups."""
-
-    name: str
-    method: str
-    kernels: list[str]
-    f1: float  # pooled
-    auc: float  # the mean over the folds that hold both classes
-    precision: float
-    recall: float
-    weights: list[float] | None  # the mean over folds
-    f1_interval: Interval | None
-    auc_interval: Interval | None
-    f1_mean: float
-    auc_pooled: float
-    baseline_f1: float  # of calling every row positive
-    calibration_error: float | None
+    calls: Calls
+    weights: list[float] | None
     converged: bool
+    settings: dict[str, object]
     repaired: list[str]
-    folds: list[dict[str, Any]]
-    scores: Floats = field(repr=False)  # of the tested rows
-    probabilities: Floats | None = field(repr=False)
-    trace: Floats | None = field(repr=False)  # of the first fold
-    resampled: Resampled = field(repr=False)
-    gain: dict[str, dict[str, Any]] | None = None  # over the best single kernel, by measure
-    trained_on: list[str] | None = None  # in a cross-corpus run
-    left_out_sentences: int | None = None
+    trace: Floats | None
 
-    @property
-    def title(self) -> str:
-        return f"{self.method} {self.kernels[0]}" if len(self.kernels) == 1 else self.method
-
-
-def runs_of(methods: Sequence[Method], kernels: int) -> Iterator[Run]:
-    for method in methods:
-        own = [slice(m, m + 1) for m in range(kernels)] if method.each_kernel else [slice(None)]
-        yield from (Run(method, part) for part in own)
+    @classmethod
+    def of(cls, trained: Trained) -> "FoldResult":
+        weights = trained.kernel_weights
+        return cls(
+            calls=trained.calls,
+            weights=None if weights is None else weights.tolist(),
+            converged=trained.system.converged,
+            settings=trained.settings,
+            repaired=trained.source.repaired_names if isinstance(trained.source, Stack) else [],
+            trace=trained.system.fits[0].trace,
+        )
 
 
-def train_fold(problem: Problem, runs: Sequence[Run], fold: int, seed: int) -> list[Fit]:
-    """The methods never see the labels of the fold."""
-    labels = np.where(problem.folds == fold, 0, problem.labels)
-    check_classes(labels[labels != 0], f"Without fold {fold}, {problem.name}")
-    stack, _ = repair(problem.stack, np.flatnonzero(labels), problem.repaired)
-    return [
-        method.train(method.inputs(stack[kernels]), labels, problem.groups, seed, final=False)
-        for method, kernels in runs
-    ]
+def tested_items(problem: Problem) -> tuple[Tested, Bools]:
+    """Describe the tested data set's items, and select them among the task's."""
+    items = problem.task.items
+    chosen = items.datasets == problem.task.datasets[problem.folds != NEVER_TESTED][0]
+    numbers = np.flatnonzero(chosen).tolist()
+    folds = np.where(items.anchors == NO_ROW, NEVER_TESTED, problem.folds[items.anchors])
+    ids, groups = [items.ids[n] for n in numbers], [items.groups[n] for n in numbers]
+    return Tested(ids, groups, folds[chosen], items.gold[chosen], problem.task.classes), chosen
 
 
-def run_experiment(problem: Problem, methods: Sequence[Method], seed: int) -> list[Result]:
-    runs = list(runs_of(methods, len(problem.kernels)))
-    folds = np.unique(problem.folds[problem.folds > 0]).tolist()
-    if not any(np.ptp(problem.labels[problem.folds == fold]) for fold in folds):
+def run_experiment(problem: Problem, runs: Sequence[Run], seed: int, repair: bool) -> list[Result]:
+    folds = np.unique(problem.folds[problem.folds != NEVER_TESTED]).tolist()
+    positive = problem.task.targets.any(axis=1)
+    if not any(len(np.unique(positive[problem.folds == fold])) == 2 for fold in folds):
         raise InputError(f"No fold of {problem.name} holds both classes. Use fewer folds.")
-    # A repair is costly, so all methods share it. Otherwise small tasks keep every core busy.
-    batches = [runs] if problem.repaired else [[run] for run in runs]
-    tasks = [(batch, fold) for batch in batches for fold in folds]
-    fits: dict[int, list[Fit]] = {fold: [] for fold in folds}
-    # Libraries that silence warnings on several threads at once can leave them silenced.
-    with threadpool_limits(1), warnings.catch_warnings():
-        trained = on_threads(lambda task: train_fold(problem, *task, seed), tasks)
-        for (_, fold), own in zip(tasks, track(trained, problem.name, len(tasks)), strict=True):
-            fits[fold] += own
-        by_run = [(run, {f: fits[f][n] for f in folds}) for n, run in enumerate(runs)]
-        results = list(on_threads(lambda task: summarise(problem, *task, seed), by_run))
+    fitter = Fitter(problem, folds, seed, repair)
+    left_out = problem.count_left_out()
+    by_run = zip(runs, fitter.best_by_fold(runs, FoldResult.of), strict=True)
+    with one_blas_thread():
+        results = list(on_threads(lambda job: summarise(problem, *job, left_out, seed), by_run))
+    singles = []
     for run, result in zip(runs, results, strict=True):
+        method = run.variants[0].method
+        if method.each_kernel:
+            singles.append(result)
         if not result.converged:
-            failed = ", ".join(str(own["fold"]) for own in result.folds if not own["converged"])
-            message = f"{result.title} did not converge in fold {failed}. {run.method.advice}"
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
-    singles = [result for run, result in zip(runs, results, strict=True) if run.method.each_kernel]
+            failed = ", ".join(str(fold["fold"]) for fold in result.folds if not fold["converged"])
+            warn_unconverged(f"{result.title} did not converge in fold {failed}", method.advice)
     return [with_gain(r, singles) if singles and len(r.kernels) > 1 else r for r in results]
 
 
-def summarise(problem: Problem, run: Run, fits: dict[int, Fit], seed: int) -> Result:
-    tested = problem.folds > 0
-    labels, folds = problem.labels[tested], problem.folds[tested]
-    scores, once = np.empty(len(labels)), np.ones((1, len(labels)))
-    details = []
-    for fold, fit in fits.items():
-        own = folds == fold
-        scores[own] = fit.scores[problem.folds == fold]
-        f1 = metrics.precision_recall_f1(labels[own], scores[own], once[:, own])[2].item()
-        weights = None if fit.weights is None else fit.weights.tolist()
-        details.append(
-            {"fold": fold, "f1": f1, "weights": weights, "converged": fit.converged, **fit.settings}
-        )
-    precision, recall, f1 = (x.item() for x in metrics.precision_recall_f1(labels, scores, once))
-    resampled = metrics.bootstrap(labels, scores, folds, problem.groups[tested], seed)
-    probabilities = expit(scores) if run.method.gives_log_odds else None
-    kernels = problem.kernels[run.kernels]
-    return Result(
+def summarise(
+    problem: Problem, run: Run, by_fold: dict[int, FoldResult], left_out: int, seed: int
+) -> Result:
+    by_row = Calls(np.full(len(problem.folds), -np.inf), np.zeros(len(problem.folds), np.int64))
+    for fold, found in by_fold.items():
+        by_row.scores[problem.folds == fold] = found.calls.scores
+        by_row.classes[problem.folds == fold] = found.calls.classes
+    tested, chosen = tested_items(problem)
+    calls = Calls(*(column[chosen] for column in problem.task.items.calls(by_row)))
+    outcomes = Outcomes.of(calls, tested.gold)
+    precision, recall, f1 = metrics.precision_recall_f1(outcomes, outcomes.once())
+    fold_f1 = {fold: metrics.f1(outcomes.select(tested.folds == fold)).item() for fold in by_fold}
+    resampled = metrics.bootstrap(outcomes, tested.folds, np.array(tested.groups), seed)
+
+    has_candidate = np.isfinite(calls.scores)
+    commonest = np.full(len(has_candidate), tested.gold.sum(axis=0).argmax())
+    baseline = Outcomes.of(Calls(has_candidate.astype(float), commonest), tested.gold)
+    tested_rows = problem.folds != NEVER_TESTED
+    scores = by_row.scores[tested_rows]
+    probabilities = calibration_error = None
+    if run.variants[0].method.link:
+        probabilities = sigmoid(scores)
+        positive = problem.task.targets[tested_rows].any(axis=1)
+        calibration_error = metrics.calibration_error(positive, probabilities)
+    weights = [found.weights for found in by_fold.values() if found.weights]
+    first = problem.main[0] if problem.main else None
+    result = Result(
         name=problem.name,
-        method=str(run.method),
-        kernels=kernels,
-        f1=f1,
-        auc=metrics.mean_auc(labels, scores, folds, once).item(),
-        precision=precision,
-        recall=recall,
-        weights=None
-        if run.method.multiplies
-        else np.mean([d["weights"] for d in details], axis=0).tolist(),
+        method=run.method,
+        kernels=run.kernels,
+        f1=f1.item(),
+        auc=float(np.nan_to_num(metrics.mean_auc(outcomes, tested.folds).item(), nan=0.5)),
+        precision=precision.item(),
+        recall=recall.item(),
+        weights=np.mean(weights, axis=0).tolist() if weights else None,
         f1_interval=metrics.interval(resampled.f1),
         auc_interval=metrics.interval(resampled.auc),
-        f1_mean=float(np.mean([own["f1"] for own in details])),
-        auc_pooled=metrics.auc(labels, scores, once).item(),
-        baseline_f1=metrics.precision_recall_f1(labels, once[0], once)[2].item(),
-        calibration_error=None
-        if probabilities is None
-        else metrics.calibration_error(labels, probabilities),
-        converged=all(fit.converged for fit in fits.values()),
-        repaired=[problem.kernels[m] for m in problem.repaired if problem.kernels[m] in kernels],
-        folds=details,
+        f1_mean=float(np.mean(list(fold_f1.values()))),
+        auc_pooled=float(np.nan_to_num(metrics.mean_auc(outcomes, 0 * tested.folds).item(), nan=0.5)),
+        baseline_f1=metrics.f1(baseline).item(),
+        calibration_error=calibration_error,
+        converged=all(found.converged for found in by_fold.values()),
+        repaired=list(dict.fromkeys(name for found in by_fold.values() for name in found.repaired)),
+        folds=[
+            {"fold": fold, "f1": fold_f1[fold], "weights": found.weights}
+            | {"converged": found.converged, **found.settings}
+            for fold, found in by_fold.items()
+        ],
         scores=scores,
         probabilities=probabilities,
-        trace=next(iter(fits.values())).trace,
+        trace=next(iter(by_fold.values())).trace,
         resampled=resampled,
+        tested=tested,
+        calls=calls,
+        trained_on=None if problem.test is None else [dataset.name for dataset in problem.main],
+        left_out_sentences=left_out,
+        labels=problem.task.labels,
+        unit=problem.tested.unit,
+        parser=None if first is None else first.origin.label,
+        positive=positive_class(first) if isinstance(first, TableDataset) else None,
+        helpers=[dataset.name for dataset in problem.helpers],
+        missed=int(outcomes.gold[~has_candidate].sum()),
     )
+    return result if result.labels == "binary" else with_types(result)
+
+
+def positive_class(table: TableDataset) -> str:
+    return ", ".join(label for label, sign in table.origin.classes.items() if sign > 0)
+
+
+def with_types(result: Result) -> Result:
+    by_type = figures_by_type(result.tested, result.calls)
+    f1_macro = float(np.mean([figures["f1"] for figures in by_type.values() if figures["gold"]]))
+    confusion = confusion_of(result.tested, result.calls)
+    return dataclasses.replace(result, f1_macro=f1_macro, by_type=by_type, confusion=confusion)
 
 
 def with_gain(result: Result, singles: Sequence[Result]) -> Result:
-    def gain(measure: str) -> dict[str, Any]:
-        best = max(singles, key=lambda single: getattr(single, measure))
+    """Add the differences from the best single kernel, with their paired intervals."""
+    gains = {}
+    for measure in ("f1", "auc"):
+        best = singles[np.argmax([getattr(single, measure) for single in singles])]
         paired = getattr(result.resampled, measure) - getattr(best.resampled, measure)
-        difference = getattr(result, measure) - getattr(best, measure)
-        return {
-            "over": best.kernels[0],
-            "difference": difference,
-            "interval": metrics.interval(paired),
-        }
-
-    return dataclasses.replace(result, gain={measure: gain(measure) for measure in ("f1", "auc")})
+        gains[measure] = Gain(
+            over=best.kernels[0],
+            difference=getattr(result, measure) - getattr(best, measure),
+            interval=metrics.interval(paired),
+        )
+    return dataclasses.replace(result, gain=gains)

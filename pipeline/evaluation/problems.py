@@ -1,121 +1,195 @@
-"""Gather matrices and rows into the problem that learners take."""
+"""Gather data sets into the problem that systems are trained on, with its matrices or features."""
 
+import functools
 import itertools
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from pipeline.arrays import Bools, Floats, Ints
-from pipeline.cache.entry import MANIFEST
-from pipeline.cache.rows import ROWS, Rows, read_rows
+from pipeline.cache.rows import Rows
 from pipeline.data.datasets import Dataset
-from pipeline.data.grams import gram_of
+from pipeline.data.features import KernelFeatures, features_of
+from pipeline.data.grams import bind, verified_matrix
+from pipeline.data.support import Support
 from pipeline.errors import InputError, warn
-from pipeline.evaluation.experiment import Problem
+from pipeline.evaluation.given import GivenMatrix
+from pipeline.evaluation.memory import check_memory
+from pipeline.evaluation.task import Part, Task
 from pipeline.kernels.kernel import Kernel
 from pipeline.learn.folds import check_classes
-from pipeline.learn.matrices import check_gram, to_repair
+from pipeline.learn.method import Form
+from pipeline.learn.stack import GramSource, Stack, build_stack, stored_form
+from pipeline.learn.svm.coordinate_descent import Block
+from pipeline.learn.svm.linear import Features
+
+AnyKernel: TypeAlias = Kernel | GivenMatrix
+NEVER_TESTED = 0  # the fold of a row that is only trained on
 
 
-def numbered(groups: Sequence[str]) -> Ints:
-    return np.unique(groups, return_inverse=True)[1]
+class FeatureSet(NamedTuple):
+    """The features that the linear method reads, and where they came from."""
+
+    features: Features
+    by_kernel: list[KernelFeatures]
+    landmarks: Support
 
 
-def cached_stack(
-    training: Sequence[Dataset], tested: Sequence[Dataset], kernels: Sequence[Kernel]
-) -> Floats:
-    """The training sets' rows against their own columns, then against the tested sets'."""
-    sets = [*training, *tested]
-    for dataset in training[1:] if training[0].is_table else ():
-        training[0].inputs.with_columns(dataset.inputs.names)  # refuses other columns
-    places = [slice(*ends) for ends in itertools.pairwise(np.cumsum([0, *map(len, sets)]))]
-    stack = np.empty((len(kernels), places[len(training) - 1].stop, places[-1].stop), np.float32)
-    for matrix, kernel in zip(stack, kernels, strict=True):
-        for a, b in itertools.combinations_with_replacement(range(len(sets)), 2):
-            if a < len(training):
-                block = gram_of(sets[b], kernel, sets[a]).load()
-                matrix[places[a], places[b]] = block if a == b else block.T
-                if a < b < len(training):
-                    matrix[places[b], places[a]] = block
-    return stack
+@dataclass(frozen=True)
+class Problem:
+    """The rows of the main data sets, then of the helpers, then of any test set."""
 
+    name: str
+    task: Task
+    tested: Part  # the data set that is tested, or for a model the first
+    folds: Ints
+    main: Sequence[Dataset] = ()  # none if the user gives only matrices
+    helpers: Sequence[Dataset] = ()
+    test: Dataset | None = None
 
-def cached_problem(
-    training: Sequence[Dataset],
-    test: Dataset | None,
-    kernels: Sequence[Kernel],
-    folds: Ints,
-    repair: bool,
-) -> Problem:
-    sets = [*training, test] if test else training
-    stack, names = cached_stack(training, sets[len(training) :], kernels), list(map(str, kernels))
-    labels = np.concatenate([dataset.rows.labels for dataset in sets])
-    # Groups are numbered without the test set, which then cannot move an inner fold.
-    groups = [
-        numbered([g for dataset in part for g in dataset.rows.groups])
-        for part in (training, sets[len(training) :])
-        if part
-    ]
-    repaired = to_repair(
-        stack, [f"The kernel {name}" for name in names], [kernel.psd for kernel in kernels], repair
-    )
-    return Problem(sets[-1].name, names, stack, labels, np.concatenate(groups), folds, repaired)
+    @classmethod
+    def of_datasets(
+        cls,
+        main: Sequence[Dataset],
+        helpers: Sequence[Dataset],
+        labels: str,
+        *,
+        folds: Ints | None = None,
+        test: Dataset | None = None,
+    ) -> "Problem":
+        """Set up cross-validation on one main data set by its `folds`, a `test`, or a training."""
+        tests = [] if test is None else [test]
+        datasets = [*main, *helpers, *tests]
+        names = [dataset.full_name for dataset in datasets]
+        for dataset in (*helpers, *tests):
+            if names.count(dataset.full_name) > 1:
+                role = "the test set" if dataset in tests else "a helper"
+                raise InputError(f"{dataset.name} is {role}. Name other data sets to train on.")
+        for group in (main, *([dataset] for dataset in (*helpers, *tests))):
+            signs = np.concatenate([dataset.rows.labels for dataset in group])
+            check_classes(signs, ", ".join(dataset.name for dataset in group))
+        parts = [Part.of_dataset(dataset, labels) for dataset in datasets]
+        domains = [0] * len(main) + list(range(1, len(helpers) + 1)) + [0] * len(tests)
+        task = Task.of(parts, domains, labels)
+        all_folds = np.full(len(task.groups), NEVER_TESTED)
+        if test is not None:
+            all_folds[-len(test) :] = 1
+        elif folds is not None:
+            all_folds[: len(folds)] = folds
+        tested = 0 if test is None else -1
+        return cls(datasets[tested].name, task, parts[tested], all_folds, main, helpers, test)
 
+    @classmethod
+    def of_rows(cls, name: str, rows: Rows, folds: Ints) -> "Problem":
+        part = Part.of_rows(rows)
+        return cls(name, Task.of([part], [0], "binary"), part, folds)
 
-def shared_rows(training: Sequence[Dataset], test: Dataset) -> tuple[Bools, int]:
-    """The training rows whose sentence is also in the test corpus, and how many sentences."""
+    @property
+    def training_sets(self) -> list[Dataset]:
+        return [*self.main, *self.helpers]
 
-    def bare(sentence: dict[str, str]) -> str:
-        return "".join(filter(str.isalnum, sentence["text"].casefold()))  # HPRD50 drops full stops
+    @property
+    def datasets(self) -> list[Dataset]:
+        return self.training_sets + ([] if self.test is None else [self.test])
 
-    tested, masks, count = set(map(bare, test.sentences)), [], 0
-    for dataset in training:
-        shared = {sentence["id"] for sentence in dataset.sentences if bare(sentence) in tested}
-        masks.append(np.array([sentence in shared for sentence in dataset.rows.sentences]))
-        count += len(shared)
-    if count:
-        warn(f"Left out {count} training sentences that also occur in {test.name}.")
-    if all(mask.all() for mask in masks):
-        raise InputError(f"Every training sentence is also in {test.name}. Test on another corpus.")
-    return np.concatenate(masks), count
+    @property
+    def training_rows(self) -> int:
+        """Count the rows that some fold may train on. They come first."""
+        return len(self.folds) - (0 if self.test is None else len(self.test))
 
-
-def own_rows(path: Path) -> Rows:
-    rows = read_rows(path)
-    check_classes(rows.labels, str(path))
-    return rows
-
-
-def own_problem(
-    paths: Sequence[Path], rows_path: Path, rows: Rows, folds: Ints, repair: bool
-) -> Problem:
-    """From a user's .npy files."""
-    matrices = []
-    for path in paths:
-        try:
-            matrix = np.lib.format.open_memmap(path, mode="r")
-        except (ValueError, EOFError) as error:
+    def training_mask(self, fold: int) -> Bools:
+        """Select what a fold trains on: no copy of its sentences, nor a helper's copy of any."""
+        task = self.task
+        trainable = np.arange(len(self.folds)) < self.training_rows
+        main = task.apart_from(trainable & (task.domains == 0), self.folds == fold)
+        helpers = task.apart_from(task.domains > 0, task.domains == 0)
+        if not main.any():
             raise InputError(
-                f"{path} is not a .npy matrix ({error}). Save it with numpy.save."
-            ) from None
-        check_gram(matrix, str(path), len(rows.ids))
-        beside = path.with_name(ROWS)
-        if (
-            beside.exists()
-            and path.with_name(MANIFEST).exists()
-            and read_rows(beside).ids != rows.ids
-        ):
-            raise InputError(
-                f"The rows of {path} differ from {rows_path}. Use one corpus's matrices."
+                f"Every training sentence or sample is also in the tested part of {self.name}. "
+                "Test on other data."
             )
-        matrices.append(matrix)
-    stems = [path.stem for path in paths]
-    names = stems if len(set(stems)) == len(stems) else list(map(str, paths))
-    stack = np.array(matrices, np.result_type(np.float32, *matrices))
-    repaired = to_repair(
-        stack, [f"The kernel {name}" for name in names], [False] * len(names), repair
-    )
-    return Problem(
-        rows_path.stem, names, stack, rows.labels, numbered(rows.groups), folds, repaired
-    )
+        return main | helpers
+
+    def count_left_out(self) -> int:
+        """Count, and warn of, the sentences or samples that are kept out of some training part."""
+        trainable = np.arange(len(self.folds)) < self.training_rows
+        left_out = np.zeros(len(self.folds), bool)
+        for fold in np.unique(self.folds[self.folds != NEVER_TESTED]).tolist():
+            left_out |= trainable & (self.folds != fold) & ~self.training_mask(fold)
+        neighbours = self.task.neighbours
+        count = int(left_out.sum()) if neighbours is None else len(set(neighbours.sentence[left_out]))
+        if count:
+            noun = "samples" if neighbours is None else "sentences"
+            warn(f"Left out {count} training {noun} that also occur in the tested part of {self.name}.")
+        return count
+
+    def bound(self, kernel: Kernel) -> Kernel:
+        return bind(kernel, self.main[0])
+
+    def fill_from_cache(self, kernel: Kernel, out: Floats) -> None:
+        """Write the training sets' rows against the columns of all data sets."""
+        kernel = self.bound(kernel)
+        datasets = self.datasets
+        edges = np.cumsum([0, *map(len, datasets)]).tolist()
+        sides = [(d, slice(*ends)) for d, ends in zip(datasets, itertools.pairwise(edges), strict=True)]
+        for (a, rows), (b, columns) in itertools.combinations_with_replacement(sides, 2):
+            if a is b and a is not self.test:
+                out[rows, rows] = verified_matrix(a, kernel)
+            elif a is not b:
+                block = verified_matrix(b, kernel, a)
+                out[rows, columns] = block.T
+                if b is not self.test:
+                    out[columns, rows] = block
+
+    def gram_source(self, kernel: AnyKernel) -> GramSource:
+        if isinstance(kernel, GivenMatrix):
+            return GramSource(kernel.name, False, functools.partial(np.copyto, src=kernel.values))
+        return GramSource(str(kernel), kernel.psd, functools.partial(self.fill_from_cache, kernel))
+
+    def stack(self, kernels: Sequence[AnyKernel], form: Form, scale: bool, repair: bool) -> Stack:
+        """Load the kernels' matrices into memory, if they fit."""
+        sources = list(map(self.gram_source, kernels))
+        given = [kernel.values for kernel in kernels if isinstance(kernel, GivenMatrix)]
+        dtype = np.result_type(np.float32, *given)
+        # A mean or a product needs one term beside its total, and repair needs a copy.
+        copies = len(sources) if stored_form(form, sources) == "stack" else min(len(sources), 2)
+        copies *= 1 if all(source.psd for source in sources) else 2
+        rows = self.training_rows
+        needed = copies * rows * len(self.folds) * dtype.itemsize
+        check_memory(needed, f"Learning from {rows:,} rows")
+        domains = self.task.domains
+        return build_stack(sources, rows, domains, form, scale=scale, repair=repair, dtype=dtype)
+
+    def landmarks(self, count: int) -> Support:
+        """Draw Nyström landmarks from the training sets, without a look at any label.
+
+        The main data sets and the helpers weigh the same, however their sizes differ.
+        """
+        is_main = self.task.domains[: self.training_rows] == 0
+        weights = np.where(is_main, 1 / is_main.sum(), 1 / max(1, (~is_main).sum()))
+        rng = np.random.default_rng(0)
+        rows = rng.choice(len(weights), min(count, len(weights)), False, weights / weights.sum())
+        return Support(self.training_sets, np.sort(rows))
+
+    def features(self, kernels: Sequence[AnyKernel], scale: bool, landmarks: int) -> FeatureSet:
+        """Map the kernels' features, side by side, so that their product is the mean kernel."""
+        support = self.landmarks(landmarks)
+        by_kernel, blocks = [], []
+        squares = np.zeros(len(self.folds))
+        offset = 0
+        for kernel in kernels:
+            if isinstance(kernel, GivenMatrix):
+                raise InputError(f"linear needs features, and {kernel} is a matrix. Use rbmkl.")
+            found = features_of(self.datasets, self.bound(kernel), support)
+            lengths = found.squares[: self.training_rows]
+            if not lengths.any():
+                raise InputError(f"The kernel {kernel} gives no row a feature. Choose another.")
+            weight = 1 / len(kernels) / (float(lengths[lengths > 0].mean()) if scale else 1)
+            by_kernel.append(found)
+            blocks.append(Block(found.starts, found.columns, found.values, offset, weight))
+            squares += weight * found.squares
+            offset += found.width
+        features = Features(tuple(blocks), offset, squares, self.task.domains)
+        return FeatureSet(features, by_kernel, support)

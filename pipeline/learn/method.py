@@ -69,6 +69,11 @@ class Method(Spec, Generic[Data]):
         return "mean"
 
     @property
+    def landmark_count(self) -> int:
+        """Give the number of Nyström landmarks, if it learns from features."""
+        return 0
+
+    @property
     def link(self) -> str | None:
         """Name the likelihood whose log odds the scores are, if they are log odds."""
         return None

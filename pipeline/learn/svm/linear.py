@@ -102,6 +102,10 @@ class Linear(MarginMethod[Features]):
     def form(self) -> Form:
         return "features"
 
+    @property
+    def landmark_count(self) -> int:
+        return self.landmarks
+
     def path(
         self, data: Features, targets: Targets, costs: Sequence[float], scored: Ints, seed: int
     ) -> Iterator[Fit]:
@@ -115,5 +119,5 @@ class Linear(MarginMethod[Features]):
                 bias=svm.parts.biases[:2].sum(keepdims=True),
                 scores=svm.scores(scored),
                 converged=converged,
-                figures={"objective": svm.objective},
+                figures={"objective": svm.objective, "support_vectors": int(np.count_nonzero(svm.alpha))},
             )
