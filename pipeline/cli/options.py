@@ -44,6 +44,15 @@ Genes = Annotated[
 Labels = Annotated[
     str, Option(metavar="binary|types|directed", help="What the classes are to tell apart.")
 ]
+Helpers = Annotated[
+    list[str] | None,
+    Option("--with", metavar="NAME", help="Another corpus that helps in training. May repeat."),
+]
+TableFile = Annotated[
+    Path | None, Option("--table", metavar="FILE", help="Also write the table, as .csv or .tex.")
+]
+UnusedCache = Annotated[Path | None, Option("--cache", hidden=True)]  # every verb takes it
+METHOD_NAMES = "svm, rbmkl, abmkl, bmkl, linear or bayes."
 Names = Annotated[
     list[str] | None, Argument(metavar="[NAME]...", help="Default: all in the cache.")
 ]

@@ -13,11 +13,14 @@ def train(
     names: options.Names = None,
     kernels: options.Kernels = None,
     method: Annotated[
-        str | None, Option(metavar="SPEC", help="svm, rbmkl, abmkl, bmkl or bayes.")
+        str | None, Option(metavar="SPEC", help=options.METHOD_NAMES)
     ] = None,
     preset: options.Preset = None,
+    labels: options.Labels = "binary",
+    helpers: options.Helpers = None,
     seed: options.Seed = 0,
     repair: options.Repair = True,
+    code: options.Code = None,
     device: options.Device = None,
     cache: options.CacheFolder = None,
     jobs: options.Jobs = None,
@@ -30,6 +33,8 @@ def train(
         method,
         out=out,
         preset=preset,
+        labels=labels,
+        helpers=helpers,
         seed=seed,
         repair=repair,
         device=device,

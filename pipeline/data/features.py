@@ -69,12 +69,10 @@ def row_sums(values: Floats, starts: Ints) -> Floats:
 def write_nystroem(
     folder: Path, datasets: Sequence[Dataset], kernel: Kernel, landmarks: Support
 ) -> None:
-    columns = landmarks.prepared(kernel)
-    compare = kernel.against(columns, np.float32)
+    compare = kernel.against(landmarks.prepared(kernel), np.float32)
     count = len(landmarks.rows)
-    square = np.concatenate(list(kernel.blocks(compare(columns), (count, count), np.float32)))
     with one_blas_thread():
-        eigenvalues, vectors = np.linalg.eigh(square.astype(float))
+        eigenvalues, vectors = np.linalg.eigh(landmarks.matrix(kernel))
     kept = eigenvalues > LEAST_EIGENVALUE * eigenvalues[-1]
     whitening = (vectors[:, kept] / np.sqrt(eigenvalues[kept])).astype(np.float32)
     squares = []

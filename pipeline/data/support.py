@@ -40,3 +40,10 @@ class Support:
 
     def prepared(self, kernel: Kernel) -> object:
         return self.vectors(kernel) if kernel.keeps_vectors else kernel.prepare(self.inputs)
+
+    def matrix(self, kernel: Kernel) -> Floats:
+        """Compute the kernel among these rows."""
+        rows = self.prepared(kernel)
+        fill = kernel.against(rows, np.float32)(rows)
+        blocks = kernel.blocks(fill, (len(self.rows), len(self.rows)), np.float32)
+        return np.concatenate(list(blocks), dtype=float)

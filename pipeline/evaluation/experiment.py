@@ -137,6 +137,7 @@ def summarise(
         parser=None if first is None else first.origin.label,
         positive=positive_class(first) if isinstance(first, TableDataset) else None,
         helpers=[dataset.name for dataset in problem.helpers],
+        searched=len(run.variants) > 1,
         missed=int(outcomes.gold[~has_candidate].sum()),
     )
     return result if result.labels == "binary" else with_types(result)

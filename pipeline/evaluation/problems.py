@@ -173,6 +173,13 @@ class Problem:
         rows = rng.choice(len(weights), min(count, len(weights)), False, weights / weights.sum())
         return Support(self.training_sets, np.sort(rows))
 
+    def sample_matrix(self, kernel: AnyKernel, count: int) -> Floats:
+        """Compute a kernel's matrix on at most `count` training rows, drawn at random."""
+        sample = self.landmarks(count)
+        if isinstance(kernel, GivenMatrix):
+            return kernel.values[np.ix_(sample.rows, sample.rows)].astype(float)
+        return sample.matrix(self.bound(kernel))
+
     def features(self, kernels: Sequence[AnyKernel], scale: bool, landmarks: int) -> FeatureSet:
         """Map the kernels' features, side by side, so that their product is the mean kernel."""
         support = self.landmarks(landmarks)

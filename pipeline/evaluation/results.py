@@ -96,6 +96,7 @@ class Result:
     parser: str | None = None
     positive: str | None = None  # a table's positive class
     helpers: list[str] = field(default_factory=list)
+    searched: bool = False  # whether the folds chose among several kernels or methods
     missed: int = 0  # gold relations without a candidate
     f1_macro: float | None = None
     by_type: dict[str, TypeFigures] | None = None

@@ -6,7 +6,10 @@ import numpy as np
 
 from pipeline.arrays import Floats
 from pipeline.data.support import Support
-from pipeline.evaluation.fitting import Trained
+from pipeline.evaluation.fitting import WHOLE, Fitter, Trained
+from pipeline.evaluation.runs import Run
+from pipeline.learn.method import warn_unconverged
+from typing import NamedTuple
 from pipeline.evaluation.given import GivenMatrix
 from pipeline.evaluation.problems import FeatureSet, Problem
 from pipeline.kernels.engines.features import KeyNumbers
@@ -97,3 +100,23 @@ def build_predictor(problem: Problem, trained: Trained) -> Predictor:
         decision=system.choice.decision,
     )
     return Predictor(description, scorers, bias, system.fits[0].noise)
+
+
+class Built(NamedTuple):
+    predictor: Predictor
+    kernel_weights: list[float] | None
+    converged: bool
+
+
+def train_predictor(problem: Problem, run: Run, seed: int, repair: bool) -> Built:
+    """Train on all of a problem's rows, with the choices that `evaluate` would make."""
+
+    def build(trained: Trained) -> Built:
+        weights = trained.kernel_weights
+        listed = None if weights is None else weights.tolist()
+        return Built(build_predictor(problem, trained), listed, trained.system.converged)
+
+    [by_fold] = Fitter(problem, [WHOLE], seed, repair).best_by_fold([run], build)
+    if not by_fold[WHOLE].converged:
+        warn_unconverged(f"{run.method} did not converge", run.variants[0].method.advice)
+    return by_fold[WHOLE]

@@ -1,16 +1,19 @@
 """The HTML report: one file that needs nothing else."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import jinja2
 import numpy as np
 
-from pipeline.cache.rows import Rows
-from pipeline.evaluation.experiment import Problem, Result
-from pipeline.report.charts import Chart, charts
+from pipeline.data.labels import reading_order
+from pipeline.evaluation.experiment import tested_items
+from pipeline.evaluation.problems import NEVER_TESTED, Problem
+from pipeline.evaluation.results import Result
+from pipeline.evaluation.runs import Run
+from pipeline.report.charts import Chart, charts_of
 from pipeline.report.pair import COLOURS, Piece, marked_pieces
-from pipeline.report.tables import Table, tables
+from pipeline.report.tables import TextTable, confusion_table, tables_of
 
 MISTAKES = 10  # of each kind
 
@@ -22,34 +25,47 @@ class Mistake(NamedTuple):
 
 
 class Section(NamedTuple):
-    tables: list[Table]
+    """All that the page shows of one data set."""
+
+    tables: list[TextTable]
     charts: list[Chart]
     best: str
     mistakes: dict[str, list[Mistake]]
 
 
-def section(
-    problem: Problem, results: Sequence[Result], rows: Rows, sentences: Sequence[Mapping[str, Any]]
-) -> Section:
-    best = max(results, key=lambda result: result.f1)
-    by_id = {sentence["id"].strip(): sentence for sentence in sentences}
+def worst_mistakes(problem: Problem, result: Result) -> dict[str, list[Mistake]]:
+    """List the most confident mistakes, each with the sentence of its best row."""
+    items = problem.task.items
+    item_numbers = np.flatnonzero(tested_items(problem)[1])
+    first_row = int(np.argmax(problem.folds != NEVER_TESTED))
+    pairs = [(s, p) for d in problem.tested.documents for s in d.sentences for p in s.pairs]
+    scores, right, gold = result.outcomes
 
-    def mistake(row: int) -> Mistake:
+    def mistake(item: int) -> Mistake:
         pieces = []
-        if sentence := by_id.get(rows.sentences[row]):
-            own = [m for m in sentence["mentions"] if m["id"].strip() in rows.mentions[row]]
-            pieces = marked_pieces(sentence["text"], *sorted(own, key=lambda m: m["spans"]))
-        return Mistake(rows.ids[row], best.scores[row], pieces)
+        if pairs:
+            rows = items.link_rows[items.link_items == item_numbers[item]] - first_row
+            sentence, pair = pairs[rows[result.scores[rows].argmax()]]
+            first, second = reading_order(sentence, pair)
+            pieces = marked_pieces(sentence.text, sentence.mentions[first], sentence.mentions[second])
+        return Mistake(result.tested.ids[item], float(scores[item]), pieces)
 
-    wrong = np.flatnonzero((best.scores > 0) != (rows.labels > 0))
-    wrong = wrong[np.argsort(-np.abs(best.scores[wrong]))]
-    mistakes = {
-        kind: list(map(mistake, wrong[rows.labels[wrong] == label][:MISTAKES]))
-        for kind, label in (("False positives", -1), ("False negatives", 1))
+    kinds = {
+        "False positives": (scores > 0) & ~right,
+        "False negatives": (scores <= 0) & (gold > 0) & np.isfinite(scores),
     }
-    return Section(
-        list(tables(results)), list(charts(problem, results, rows.labels)), best.title, mistakes
-    )
+    by_confidence = np.argsort(-np.abs(scores))
+    return {
+        kind: list(map(mistake, by_confidence[wrong[by_confidence]][:MISTAKES].tolist()))
+        for kind, wrong in kinds.items()
+    }
+
+
+def section_of(problem: Problem, runs: Sequence[Run], results: Sequence[Result]) -> Section:
+    best = max(results, key=lambda result: result.f1)
+    tables = [*tables_of(results), *(confusion_table(r) for r in results if r.confusion)]
+    charts = list(charts_of(problem, runs, results))
+    return Section(tables, charts, best.title, worst_mistakes(problem, best))
 
 
 def render(sections: Sequence[Section], seed: int) -> str:

@@ -1,159 +1,206 @@
-"""`evaluate`: nested cross-validation, or a run from some corpora to another."""
+"""`evaluate`: nested cross-validation, or a test on another data set."""
 
-import dataclasses
-import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from pipeline.cache.rows import Rows, write_tsv
 from pipeline.cache.store import safe_name
-from pipeline.data.datasets import Dataset, load, load_all
-from pipeline.data.fold_files import folds_for, write_folds
-from pipeline.data.grams import check_fit, read_kernels
+from pipeline.data.datasets import load, load_all
+from pipeline.data.fold_files import write_folds
+from pipeline.data.guard import OutputGuard
+from pipeline.data.labels import check_label_kind
+from pipeline.data.row_files import read_user_rows
 from pipeline.errors import InputError
-from pipeline.evaluation.experiment import Problem, Result, run_experiment
-from pipeline.evaluation.presets import REPORT, TABLES, choose
-from pipeline.evaluation.problems import cached_problem, own_problem, own_rows, shared_rows
-from pipeline.kernels.kernel import Kernel
+from pipeline.evaluation import presets, saved
+from pipeline.evaluation.experiment import run_experiment
+from pipeline.evaluation.folds import folds_for
+from pipeline.evaluation.given import GivenMatrix, Matrices, matrix_files, read_matrices
+from pipeline.evaluation.presets import Recipe
+from pipeline.evaluation.problems import NEVER_TESTED, Problem
+from pipeline.evaluation.results import Result
+from pipeline.evaluation.runs import KernelChoice, Run, plan_runs, read_choices
+from pipeline.kernels import KernelLike
 from pipeline.learn.folds import check_classes
-from pipeline.learn.methods import read_method
+from pipeline.report.table_files import check_table_name, write_result_table
+from pipeline.report.tables import Results
 from pipeline.runtime.arguments import Folder, listed
-from pipeline.runtime.outputs import check_output, text_cell, whole_file
+from pipeline.runtime.outputs import whole_file
 
 
-class Trial(NamedTuple):
-    """A problem, and what is known of its tested rows."""
+class Split(NamedTuple):
+    """How to make the outer folds."""
 
-    problem: Problem
-    rows: Rows
-    dataset: Dataset | None = None
-    trained_on: list[str] | None = None
-    left_out_sentences: int | None = None
+    path: str | Path | None
+    splits: int
+    seed: int
 
 
 def evaluate(
     names: str | Sequence[str] | None = None,
-    kernels: str | Sequence[str] | None = None,
+    kernels: KernelLike | Sequence[KernelLike] | None = None,
     methods: str | Sequence[str] | None = None,
     *,
     preset: str | None = None,
+    labels: str = "binary",
+    helpers: str | Sequence[str] | None = None,
     seed: int = 0,
     splits: int = 10,
     folds: str | Path | None = None,
     test: str | None = None,
-    matrices: str | Path | Sequence[str | Path] | None = None,
+    matrices: Matrices = None,
     rows: str | Path | None = None,
     repair: bool = True,
     report: str | Path | None = None,
     save: str | Path | None = None,
+    table: str | Path | None = None,
     device: str | None = None,
     cache: Folder = None,
-) -> list[Result]:
-    """Score each method on each data set, or with `test`, train on them all and test on that.
+) -> Results:
+    """Measure methods by cross-validation on each data set, or by a test on another.
 
-    `matrices` (.npy files) and `rows` (a TSV file) take the place of names and kernels. `report`
-    names an HTML file to write, and `save` a folder for the folds, settings and scores.
+    Parameters
+    ----------
+    names : str or list of str, optional
+        The data sets. By default, all in the cache.
+    kernels : spec, Kernel or feature kernel, or a list of them, optional
+        By default sl, st and kbsps. A value such as ``q_max=2|3`` is searched in each fold.
+    methods : str or list of str, optional
+        By default svm and, for several kernels, rbmkl, abmkl and bmkl.
+    preset : {"fast", "best"}, optional
+        Takes the place of kernels and methods.
+    labels : {"binary", "types", "directed"}
+        What the classes are to tell apart.
+    helpers : str or list of str, optional
+        Other corpora that help in every training fold, as with ``--with``.
+    seed, splits : int
+        Fix the random folds, and their number.
+    folds : path, optional
+        Your own folds: a table of document and fold, or a folder with one list a fold.
+    test : str, optional
+        Train on all of `names` together, and test on this data set.
+    matrices : path or array, a list of them, or a dict of them by name, optional
+        Your own Gram matrices, used beside the kernels.
+    rows : path, optional
+        For matrices without a data set: a table of id, group and label.
+    repair : bool
+        Whether to clip the negative eigenvalues of an indefinite kernel.
+    report, save, table : path, optional
+        An HTML report, a folder for the folds, settings and scores, and a .csv or .tex table.
+    device : str, optional
+        Where PyTorch models run.
+    cache : path, optional
+        The cache folder.
+
+    Returns
+    -------
+    list of Result
+        One for each data set and method. The list has a `to_frame` method.
+
+    Examples
+    --------
+    >>> pipeline.evaluate("sample", ["sl", "kbsps"], "rbmkl")[0].f1
+    >>> pipeline.evaluate(["aimed", "bioinfer"], preset="fast", test="lll")
     """
-    datasets = [] if listed(matrices) or rows is not None else load_all(names, cache)
-    recipe = choose(
-        kernels, methods, preset, TABLES if datasets and datasets[0].is_table else REPORT
-    )
-    learners = list(dict.fromkeys(map(read_method, recipe.methods)))
-    page = None if report is None else check_output(report)
-    folder = None if save is None else check_output(save, folder=True)
+    check_label_kind(labels)
+    has_matrices = matrices is not None and len(listed(matrices)) > 0
     if test is not None and folds is not None:
         raise InputError("--test replaces cross-validation. Give --test or --folds, not both.")
-    if listed(matrices) or rows is not None:
-        if (
-            not listed(matrices)
-            or rows is None
-            or listed(names)
-            or listed(kernels)
-            or test
-            or preset
-        ):
-            raise InputError("Give --matrix with --rows, and with no name, kernel, preset or test.")
-        own = own_rows(Path(rows))
-        paths, split = list(map(Path, listed(matrices))), folds_for(own, folds, splits, seed)
-        trials = iter([Trial(own_problem(paths, Path(rows), own, split, repair), own)])
-    else:
-        chosen = read_kernels(recipe.kernels, device)
-        if test is None:
-            trials = cross_validations(datasets, chosen, folds, splits, seed, repair)
-        else:
-            tested = load(test, cache=cache)
-            training = [d for d in datasets if listed(names) or d.full_name != tested.full_name]
-            trials = cross_corpus(training, tested, chosen, repair)
-    results, sections = [], []
-    for trial in trials:
-        origin: dict[str, Any] = {
-            "trained_on": trial.trained_on,
-            "left_out_sentences": trial.left_out_sentences,
-        }
-        found = [
-            dataclasses.replace(r, **origin) for r in run_experiment(trial.problem, learners, seed)
-        ]
-        results += found
-        if folder:
-            save_details(folder, trial, found)
-        if page:
-            from pipeline.report.page import section
+    if has_matrices and (test or preset or listed(helpers)):
+        raise InputError("--matrix holds one data set's rows. Leave out --test, --with and --preset.")
+    if rows is not None and (not has_matrices or listed(names) or listed(kernels) or labels != "binary"):
+        raise InputError("Give --rows with --matrix, and with no name, kernel or --labels.")
+    inputs = matrix_files(matrices) + [Path(path) for path in (rows, folds) if path is not None]
+    guard = OutputGuard(inputs, cache)
+    page = None if report is None else guard.file(report)
+    table_file = None if table is None else guard.file(check_table_name(table))
+    folder = None if save is None else guard.folder(save)
 
-            sentences = trial.dataset.sentences if trial.dataset else []
-            sections.append(section(trial.problem, found, trial.rows, sentences))
-        del trial  # frees the matrices before the next are read
-    if page:
+    split = Split(folds, splits, seed)
+    if rows is not None:
+        problems = [problem_of_rows(Path(rows), split)]
+    else:
+        problems = list(problems_of(names, helpers, test, labels, split, cache))
+    if has_matrices and len(problems) > 1:
+        raise InputError("--matrix holds one data set's rows. Name that one, or give --rows.")
+    given = Recipe(listed(kernels), listed(methods))
+    plans = [plan(problem, given, preset, matrices, device) for problem in problems]
+    details = [None if folder is None else detail_files(guard, folder, p) for p in problems]
+
+    results = Results()
+    sections = []
+    for problem, runs, files in zip(problems, plans, details, strict=True):
+        found = run_experiment(problem, runs, seed, repair)
+        results += found
+        if files is not None:
+            tested_folds = problem.folds[problem.folds != NEVER_TESTED]
+            write_folds(files[saved.FOLDS], problem.tested.rows, tested_folds)
+            saved.write_settings(files[saved.SETTINGS], found, seed)
+            saved.write_scores(files[saved.SCORES], found)
+        if page is not None:
+            from pipeline.report.page import section_of
+
+            sections.append(section_of(problem, runs, found))
+    if page is not None:
         from pipeline.report.page import render
 
         with whole_file(page) as draft:
             draft.write_text(render(sections, seed), "utf-8")
+    if table_file is not None:
+        write_result_table(table_file, results)
     return results
 
 
-def cross_validations(
-    datasets: Sequence[Dataset],
-    kernels: Sequence[Kernel],
-    path: str | Path | None,
-    splits: int,
-    seed: int,
-    repair: bool,
-) -> Iterator[Trial]:
+def problem_of_rows(path: Path, split: Split) -> Problem:
+    rows = read_user_rows(path)
+    check_classes(rows.labels, str(path))
+    return Problem.of_rows(path.stem, rows, folds_for(rows, *split))
+
+
+def problems_of(
+    names: str | Sequence[str] | None,
+    helpers: str | Sequence[str] | None,
+    test: str | None,
+    labels: str,
+    split: Split,
+    cache: Folder,
+) -> Iterator[Problem]:
+    helping = load_all(helpers, cache) if listed(helpers) else []
+    tested = None if test is None else load(test, cache=cache)
+    datasets = load_all(names, cache)
+    if not listed(names):
+        taken = {dataset.full_name for dataset in (*helping, tested) if dataset is not None}
+        datasets = [dataset for dataset in datasets if dataset.full_name not in taken]
+    if not datasets:
+        raise InputError("The cache holds only the test set and helpers. Parse a corpus to train on.")
+    if tested is not None:
+        yield Problem.of_datasets(datasets, helping, labels, test=tested)
+        return
     for dataset in datasets:
-        check_fit([dataset], kernels)
         check_classes(dataset.rows.labels, dataset.name)
-    assigned = [folds_for(dataset.rows, path, splits, seed) for dataset in datasets]
-    for dataset, folds in zip(datasets, assigned, strict=True):
-        yield Trial(cached_problem([dataset], None, kernels, folds, repair), dataset.rows, dataset)
+        # With several data sets, each may be named as a helper of the others.
+        others = [h for h in helping if len(datasets) == 1 or h.full_name != dataset.full_name]
+        yield Problem.of_datasets([dataset], others, labels, folds=folds_for(dataset.rows, *split))
 
 
-def cross_corpus(
-    training: Sequence[Dataset], test: Dataset, kernels: Sequence[Kernel], repair: bool
-) -> Iterator[Trial]:
-    if not training or test.full_name in [dataset.full_name for dataset in training]:
-        raise InputError(f"{test.name} is the test set. Name other data sets to train on.")
-    check_fit([*training, test], kernels)
-    names = [dataset.name for dataset in training]
-    check_classes(np.concatenate([dataset.rows.labels for dataset in training]), ", ".join(names))
-    check_classes(test.rows.labels, test.name)
-    shared, sentences = shared_rows(training, test)
-    folds = np.repeat([0, 1], [len(shared), len(test)])
-    problem = cached_problem(training, test, kernels, folds, repair)
-    problem.labels[: len(shared)][shared] = 0
-    yield Trial(problem, test.rows, test, names, sentences)
+def plan(
+    problem: Problem, given: Recipe, preset: str | None, matrices: Matrices, device: str | None
+) -> list[Run]:
+    default = presets.default_recipe(problem, presets.REPORT)
+    if matrices is not None and len(listed(matrices)):
+        default = Recipe((), default.methods)
+    recipe = presets.choose(given, preset, problem, default)
+    choices = read_choices(recipe.kernels, problem, device)
+    brought = read_matrices(
+        matrices, problem.tested.rows, [choice.name for choice in choices]
+    )
+    choices += [KernelChoice(matrix.name, (matrix,)) for matrix in brought]
+    methods = recipe.methods
+    if len(choices) == 1 and not given.methods:
+        methods = methods[:1]  # on one kernel, the other default methods are the same SVM
+    return plan_runs(methods, choices, problem.task.labels)
 
 
-def save_details(folder: Path, trial: Trial, results: Sequence[Result]) -> None:
-    rows, folds = trial.rows, trial.problem.folds[trial.problem.folds > 0]
-    name = "@".join(map(safe_name, trial.problem.name.split("@")))
-    write_folds(folder / f"{name}.folds.tsv", rows, folds)
-    settings = [{"method": r.method, "kernels": r.kernels, "folds": r.folds} for r in results]
-    with whole_file(folder / f"{name}.settings.json") as draft:
-        draft.write_text(json.dumps(settings, indent=2) + "\n", "utf-8")
-    header = ("id", "group", "label", "fold", *(text_cell(result.title) for result in results))
-    texts = map(text_cell, rows.ids), map(text_cell, rows.groups)
-    numbers = (column.tolist() for column in (rows.labels, folds, *(r.scores for r in results)))
-    with whole_file(folder / f"{name}.scores.tsv") as draft:
-        write_tsv(draft, header, zip(*texts, *numbers, strict=True))
+def detail_files(guard: OutputGuard, folder: Path, problem: Problem) -> dict[str, Path]:
+    name = "@".join(map(safe_name, problem.name.split("@")))
+    endings = (saved.FOLDS, saved.SETTINGS, saved.SCORES)
+    return {ending: guard.inside(folder, name + ending) for ending in endings}

@@ -1,32 +1,51 @@
 """`train`: from data sets in the cache to one model file."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import threadpool_limits
-
-from pipeline.data.datasets import Dataset, load_all
-from pipeline.data.encodings import with_constants
-from pipeline.data.grams import check_fit, read_kernels
+from pipeline.data.datasets import TextOrigin, load_all
+from pipeline.data.guard import OutputGuard
+from pipeline.data.labels import check_label_kind
 from pipeline.errors import InputError
-from pipeline.evaluation.presets import PRESETS, TABLES, choose
-from pipeline.evaluation.problems import cached_problem
-from pipeline.learn import matrices
-from pipeline.learn.folds import check_classes
-from pipeline.learn.methods import read_method
-from pipeline.model.distilling import distil
-from pipeline.parsing.builtin import BuiltinParser
-from pipeline.runtime.arguments import Folder
-from pipeline.runtime.outputs import check_output, whole_file
+from pipeline.evaluation import presets
+from pipeline.evaluation.presets import Recipe
+from pipeline.evaluation.problems import Problem
+from pipeline.evaluation.runs import plan_runs, read_choices
+from pipeline.kernels import KernelLike
+from pipeline.model.building import train_predictor
+from pipeline.model.file import write_model
+from pipeline.parsing.choices import weights_to_store
+from pipeline.runtime.arguments import Folder, listed
+from pipeline.runtime.outputs import whole_file
 
 
 @dataclass(frozen=True)
 class Trained:
+    """What `train` did.
+
+    Attributes
+    ----------
+    model : Path
+        The file that it wrote.
+    trained_on, helpers : list of str
+        The data sets.
+    method, kernels, weights
+        The method, the kernels, and their weights (None for a product).
+    rows, support_vectors : int
+        How many rows it learned from, and how many of those shape the model.
+    converged : bool
+        Whether every solver reached its tolerance.
+    settings : dict
+        What the inner folds chose.
+    labels, classes
+        What the classes tell apart, and their names.
+
+    Examples
+    --------
+    >>> pipeline.train("sample", out="sample.model").settings["C"]
+    """
+
     model: Path
     trained_on: list[str]
     method: str
@@ -35,60 +54,91 @@ class Trained:
     rows: int
     support_vectors: int
     converged: bool
-    settings: dict[str, Any]
+    settings: dict[str, object]
+    labels: str
+    classes: list[str]
+    helpers: list[str]
 
 
 def train(
     names: str | Sequence[str] | None = None,
-    kernels: str | Sequence[str] | None = None,
+    kernels: KernelLike | Sequence[KernelLike] | None = None,
     method: str | None = None,
     *,
     out: str | Path,
     preset: str | None = None,
+    labels: str = "binary",
+    helpers: str | Sequence[str] | None = None,
     seed: int = 0,
     repair: bool = True,
     device: str | None = None,
     cache: Folder = None,
 ) -> Trained:
-    """Train one model on all the named data sets. The default for text is the fast preset."""
-    path, datasets = check_output(out), load_all(names, cache)
-    recipe = choose(kernels, method, preset, TABLES if datasets[0].is_table else PRESETS["fast"])
-    learner, chosen = read_method(recipe.methods[0]), read_kernels(recipe.kernels, device)
-    if learner.each_kernel and len(chosen) > 1:
-        raise InputError(f"{learner} takes one kernel. Name one with --kernel, or use rbmkl.")
-    check_fit(datasets, chosen)
-    trained_on, parser_weights = [d.name for d in datasets], weights_of_parser(datasets[0])
-    check_classes(np.concatenate([d.rows.labels for d in datasets]), ", ".join(trained_on))
-    chosen = [with_constants(kernel, datasets[0].cache) for kernel in chosen]
-    problem = cached_problem(datasets, None, chosen, np.zeros(sum(map(len, datasets)), int), repair)
-    if learner.multiplies and problem.repaired:
-        raise InputError("A product with an indefinite kernel cannot be saved. Use rule=mean.")
-    rows = np.arange(len(problem.labels))
-    with threadpool_limits(1):  # as in `evaluate`, whose scores the model must give
-        stack, removed = matrices.repair(problem.stack, rows, problem.repaired)
-        fit = learner.train(learner.inputs(stack), problem.labels, problem.groups, seed, final=True)
-    if not fit.converged:
-        message = f"{learner} did not converge. {learner.advice}"
-        warnings.warn(message, ConvergenceWarning, stacklevel=2)
-    model = distil(fit, learner, chosen, removed, datasets)
+    """Train one model on all the named data sets, and write it to a file.
+
+    Parameters
+    ----------
+    names : str or list of str, optional
+        The data sets. By default, all in the cache.
+    kernels : spec, Kernel or feature kernel, or a list of them, optional
+        By default those of the fast preset, or for a table the linear kernel.
+    method : str, optional
+        By default that of the fast preset, or for a table svm.
+    out : path
+        The model file to write.
+    preset : {"fast", "best"}, optional
+        Takes the place of kernels and method.
+    labels : {"binary", "types", "directed"}
+        What the classes are to tell apart.
+    helpers : str or list of str, optional
+        Other corpora that help, as with ``--with``. The model scores as for `names`.
+    seed : int
+        Fixes the inner folds and all else that is random.
+    repair : bool
+        Whether to clip the negative eigenvalues of an indefinite kernel.
+    device : str, optional
+        Where PyTorch models run.
+    cache : path, optional
+        The cache folder.
+
+    Returns
+    -------
+    Trained
+
+    Examples
+    --------
+    >>> pipeline.train("sample", out="sample.model")
+    >>> pipeline.load_model("sample.model").predict("MDM2 binds p53.")
+    """
+    path = OutputGuard([], cache).file(out)
+    helping = load_all(helpers, cache) if listed(helpers) else []
+    datasets = load_all(names, cache)
+    if not listed(names):
+        taken = {helper.full_name for helper in helping}
+        datasets = [dataset for dataset in datasets if dataset.full_name not in taken] or datasets
+    problem = Problem.of_datasets(datasets, helping, check_label_kind(labels))
+    default = presets.default_recipe(problem, presets.preset_recipe("fast", problem))
+    recipe = presets.choose(Recipe(listed(kernels), listed(method)), preset, problem, default)
+    runs = plan_runs(recipe.methods, read_choices(recipe.kernels, problem, device), labels)
+    if len(runs) > 1:
+        raise InputError(f"{runs[0].method} takes one kernel. Name one with --kernel, or use rbmkl.")
+    origin = datasets[0].origin
+    parser_weights = weights_to_store(origin.parser) if isinstance(origin, TextOrigin) else None
+    predictor, weights, converged = train_predictor(problem, runs[0], seed, repair)
     with whole_file(path) as draft:
-        model.save(draft, parser_weights)
+        write_model(predictor, draft, parser_weights)
+    description = predictor.description
     return Trained(
         model=path,
-        trained_on=trained_on,
-        method=str(learner),
-        kernels=problem.kernels,
-        weights=None if fit.weights is None else fit.weights.tolist(),
-        rows=len(rows),
-        support_vectors=model.facts["support_vectors"],
-        converged=fit.converged,
-        settings=fit.settings,
+        trained_on=description.trained_on,
+        method=runs[0].method,
+        kernels=runs[0].kernels,
+        weights=weights,
+        rows=problem.training_rows,
+        support_vectors=description.support_vectors,
+        converged=converged,
+        settings=description.settings,
+        labels=labels,
+        classes=description.classes,
+        helpers=description.helpers,
     )
-
-
-def weights_of_parser(dataset: Dataset) -> bytes | None:
-    """The builtin parser's, if it made these parses or their trees."""
-    digest, parser = dataset.parser.get("trees", dataset.parser).get("weights"), BuiltinParser()
-    if digest and digest != parser.identity()["weights"]:
-        raise InputError(f"{dataset.name} was parsed by another release. Run `parse` on it again.")
-    return parser.read_weights() if digest else None
