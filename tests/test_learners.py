@@ -2,16 +2,20 @@ import cvxpy as cp
 import numpy as np
 import pytest
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pipeline import InputError, InputWarning
-from pipeline.learn import MKLClassifier, metrics
-from pipeline.learn.margin_methods import platt
-from pipeline.learn.matrices import is_indefinite
+from pipeline.evaluation import metrics
+from pipeline.learn import MKLClassifier
+from pipeline.learn.folds import random_folds
+from pipeline.learn.logistic import fit_logistic, platt
+from pipeline.learn.matrices import negative_directions, negative_eigenvalue
 from pipeline.learn.svm.smo import Svm
 
 
@@ -28,7 +32,7 @@ def test_smo_reaches_the_objective_of_svc_on_masked_rows_and_warm_starts(seed, m
     monkeypatch.setattr("pipeline.learn.svm.smo.CACHE_VALUES", [1, 400, 4000, 10**6][seed])
     views, _, y = problem(seed, 150)
     K, train = rbf_kernel(np.hstack(views), gamma=0.3), np.arange(150) % 4 > 0
-    svm = Svm(K[None], y * train, j=2, max_steps=10**6)
+    svm = Svm(K[None], 1.0 * y * train, np.where(y > 0, 2.0, 1.0) * train, max_steps=10**6)
     for C in (0.01, 1, 100, 0.5):
         svm.solve(np.ones(1), C)
         block = K[np.ix_(train, train)]
@@ -45,7 +49,9 @@ def test_abmkl_equals_a_convex_solver(seed):
     w = cp.Variable(3, nonneg=True)
     distance = cp.sum_squares(X.reshape(-1, 3) @ w - np.outer(y, y).ravel())
     cp.Problem(cp.Minimize(distance), [cp.sum(w) == 1]).solve()
-    np.testing.assert_allclose(MKLClassifier("abmkl").fit(X, y).weights_, w.value, atol=1e-3)
+    np.testing.assert_allclose(
+        MKLClassifier("abmkl", scale=False).fit(X, y).weights_, w.value, atol=1e-3
+    )
 
 
 @pytest.mark.parametrize("p", [1, 1.5, 3])
@@ -59,7 +65,7 @@ def test_bmkl_equals_a_convex_solver(seed, C, p):
     penalty = cp.square(cp.norm(lengths, 2 * p / (p + 1))) / 2
     objective = penalty + C * np.where(y > 0, 2, 1) @ cp.pos(1 - margins)
     best = cp.Problem(cp.Minimize(objective), [cp.norm(w, axis=1) <= lengths]).solve()
-    model = MKLClassifier("bmkl", C=C, p=p).fit(X, y)
+    model = MKLClassifier("bmkl", C=C, p=p, scale=False).fit(X, y)
     assert model.objective_ == pytest.approx(best, rel=1e-3)
     assert -1e-9 <= model.objective_ / best - 1 + 1e-6 <= model.gap_ * 1.01 + 2e-6 <= 1.1e-3
     assert np.linalg.norm(model.weights_, p) == pytest.approx(1)
@@ -71,9 +77,7 @@ def test_bmkl_drops_a_noise_kernel(seed):
     signal, noise = rng.normal(size=(2, 200, 5))
     y = np.sign(signal[:, 0] * signal[:, 1] + 0.5 * signal[:, 2])
     noise /= np.linalg.norm(noise, axis=1, keepdims=True)
-    assert (
-        MKLClassifier().fit(np.dstack((rbf_kernel(signal), noise @ noise.T)), y).weights_[1] < 0.05
-    )
+    assert MKLClassifier().fit(np.dstack((rbf_kernel(signal), noise @ noise.T)), y).weights_[1] == 0
 
 
 @pytest.mark.parametrize(("rule", "combine"), [("mean", np.mean), ("product", np.prod)])
@@ -81,7 +85,7 @@ def test_rbmkl_is_an_svm_on_the_combined_kernel(rule, combine):
     _, X, y = problem(0)
     K = combine(X, axis=2)
     svc = SVC(kernel="precomputed", class_weight={1: 2}).fit(K[:40, :40], y[:40])
-    model = MKLClassifier("rbmkl", rule=rule).fit(X[:40, :40], y[:40])
+    model = MKLClassifier("rbmkl", rule=rule, scale=False).fit(X[:40, :40], y[:40])
     np.testing.assert_allclose(
         model.decision_function(X[40:, :40]), svc.decision_function(K[40:, :40]), atol=1e-2
     )
@@ -109,8 +113,10 @@ def test_an_indefinite_kernel_is_announced_and_clipped():
     values, vectors = np.linalg.eigh(K[:40, :40])
     mended = K[:, :40] @ vectors[:, values > 0] @ vectors[:, values > 0].T
     with pytest.warns(InputWarning, match="clipped"):
-        model = MKLClassifier("svm").fit(K[:40, :40], y[:40])
-    expected = MKLClassifier("svm").fit(mended[:40], y[:40]).decision_function(mended[40:])
+        model = MKLClassifier("svm", scale=False).fit(K[:40, :40], y[:40])
+    expected = (
+        MKLClassifier("svm", scale=False).fit(mended[:40], y[:40]).decision_function(mended[40:])
+    )
     np.testing.assert_allclose(model.decision_function(K[40:, :40]), expected, atol=1e-2)
     with pytest.warns(InputWarning, match="used as it is"):
         assert MKLClassifier("svm", repair=False).fit(K, y).repaired_ == []
@@ -120,7 +126,70 @@ def test_an_indefinite_kernel_is_announced_and_clipped():
 @pytest.mark.parametrize(("least", "expected"), [(-2e-5, True), (-0.5e-5, False)])
 def test_the_bound_on_negative_eigenvalues(n, least, expected):
     basis = np.linalg.qr(np.random.default_rng(0).normal(size=(n, n)))[0]
-    assert is_indefinite(basis * (7 * np.linspace(least, 1, n)) @ basis.T) == expected
+    found = negative_eigenvalue(basis * (7 * np.linspace(least, 1, n)) @ basis.T)
+    assert found == (pytest.approx(least) if expected else None)
+
+
+def test_repair_on_distinct_rows_equals_that_on_all():
+    _, X, _ = problem(0)
+    rng = np.random.default_rng(0)
+    repeated = rng.integers(0, 60, 150)
+    K = (X[..., 0] - 0.5 * X[..., 2] + 0.1 * np.eye(60))[np.ix_(repeated, repeated)]
+    training = np.flatnonzero(rng.random(150) < 0.8)
+    values, vectors = np.linalg.eigh(K[np.ix_(training, training)])
+    expected = vectors[:, values < -1e-9]
+    found = negative_directions(K, training)
+    np.testing.assert_allclose(
+        found[training] @ found[training].T, expected @ expected.T, atol=1e-9
+    )
+    assert not np.delete(found, training, axis=0).any()
+
+
+@pytest.mark.parametrize("method", ["rbmkl", "abmkl", "bmkl"])
+@pytest.mark.parametrize("factor", [1e-3, 1e3])
+def test_the_scale_of_one_kernel_changes_nothing(method, factor):
+    _, X, y = problem(0)
+    scaled = X * [1, factor, 1]
+    before, after = MKLClassifier(method).fit(X, y), MKLClassifier(method).fit(scaled, y)
+    np.testing.assert_allclose(after.weights_, before.weights_, atol=1e-4)
+    np.testing.assert_allclose(
+        after.decision_function(scaled), before.decision_function(X), atol=1e-3
+    )
+
+
+def test_a_method_in_capitals_keeps_its_parameters():
+    _, X, y = problem(0)
+    assert np.linalg.norm(MKLClassifier("BMKL", p=2).fit(X, y).weights_) == pytest.approx(1)
+
+
+def test_several_classes_are_each_learned_against_the_rest():
+    views, _, _ = problem(0, 90)
+    K, y = rbf_kernel(views[0]), np.array(list("abc"))[views[0, :, :3].argmax(axis=1)]
+    model = MKLClassifier("svm", j=1).fit(K[:60, :60], y[:60])
+    expected = OneVsRestClassifier(SVC(kernel="precomputed")).fit(K[:60, :60], y[:60])
+    block = K[60:, :60]
+    np.testing.assert_allclose(
+        model.decision_function(block), expected.decision_function(block), atol=1e-2
+    )
+    assert np.mean(model.predict(block) == y[60:]) > 0.8
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_folds_are_scikit_learns(seed):
+    groups = np.random.default_rng(seed).integers(0, 23, 100)
+    splitter = GroupKFold(5, shuffle=True, random_state=seed)
+    for fold, (_, test) in enumerate(splitter.split(groups, groups=groups), 1):
+        np.testing.assert_array_equal(np.flatnonzero(random_folds(groups, 5, seed) == fold), test)
+
+
+def test_logistic_regression_equals_scikit_learns():
+    rng = np.random.default_rng(0)
+    X, weights = rng.normal(size=(200, 3)), rng.random(200)
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    y = rng.logistic(size=200) < X @ [2, -1, 0]
+    expected = LogisticRegression(C=0.5, tol=1e-10).fit(X, y, sample_weight=weights)
+    line = fit_logistic(X, 1.0 * y, weights, np.full(3, 2.0))
+    np.testing.assert_allclose(line, [*expected.coef_[0], *expected.intercept_], atol=1e-5)
 
 
 def test_bad_matrices_are_refused():
@@ -150,11 +219,13 @@ def test_metrics_equal_scikit_learns():
         (roc_auc_score(y, scores, sample_weight=c), f1_score(y > 0, scores > 0, sample_weight=c))
         for c in counts
     ]
-    found = metrics.auc(y, scores, counts), metrics.precision_recall_f1(y, scores, counts)[2]
+    outcomes, one_fold = metrics.Outcomes(scores, y > 0, (y > 0).astype(int)), np.zeros(200, int)
+    found = metrics.mean_auc(outcomes, one_fold, counts), metrics.f1(outcomes, counts)
     np.testing.assert_allclose(np.transpose(found), expected)
-    threshold, best = metrics.best_threshold(y, scores)
+    threshold = metrics.best_threshold(outcomes, one_fold)
+    best = metrics.mean_f1(outcomes, one_fold, threshold)
     assert best == pytest.approx(f1_score(y > 0, scores > threshold))
-    assert best == pytest.approx(max(f1_score(y > 0, scores >= own) for own in set(scores)))
+    assert best == pytest.approx(max(f1_score(y > 0, scores >= cut) for cut in set(scores)))
 
 
 def test_the_bootstrap_draws_whole_groups():
@@ -169,5 +240,5 @@ def test_platts_sigmoid_recovers_a_known_one():
     rng = np.random.default_rng(0)
     scores = 3 * rng.normal(size=50_000)
     labels = np.where(rng.logistic(size=len(scores)) < 0.8 * scores - 1, 1, -1)
-    assert platt(labels, scores) == pytest.approx((0.8, -1), abs=0.04)
-    assert np.isfinite(platt(np.sign(scores), scores)).all()
+    assert platt(labels > 0, scores) == pytest.approx((0.8, -1), abs=0.04)
+    assert np.isfinite(platt(scores > 0, scores)).all()

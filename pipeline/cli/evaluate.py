@@ -29,7 +29,8 @@ def evaluate(
         Option("--matrix", metavar="FILE", help="Your own .npy Gram matrix. May repeat."),
     ] = None,
     rows: Annotated[
-        Path | None, Option(metavar="FILE", help="For --matrix without a NAME: a TSV of id, group and label.")
+        Path | None,
+        Option(metavar="FILE", help="For --matrix without a NAME: a TSV of id, group and label."),
     ] = None,
     repair: options.Repair = True,
     report: Annotated[Path | None, Option(metavar="FILE", help="Write an HTML report.")] = None,

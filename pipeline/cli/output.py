@@ -3,19 +3,19 @@
 import dataclasses
 import json
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
+
+from pipeline.runtime.records import fields_of
 
 Result = TypeVar("Result")
 
 
-def plain(value: Any) -> Any:
-    """Fields that a result leaves out of its repr, such as every pair's score, stay out."""
-    if dataclasses.is_dataclass(value):
-        return {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.repr}
-    return str(value)
+def plain(value: object) -> object:
+    """Turn what JSON has no form for into what it has: a result into its fields, a path into text."""
+    return fields_of(value) if dataclasses.is_dataclass(value) else str(value)
 
 
-def print_json(results: Sequence[Any]) -> None:
+def print_json(results: Sequence[object]) -> None:
     print(json.dumps(results, indent=2, default=plain, allow_nan=False))
 
 

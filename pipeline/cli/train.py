@@ -12,9 +12,7 @@ def train(
     out: Annotated[Path, Option(metavar="MODEL", help="The model file to write.")],
     names: options.Names = None,
     kernels: options.Kernels = None,
-    method: Annotated[
-        str | None, Option(metavar="SPEC", help=options.METHOD_NAMES)
-    ] = None,
+    method: Annotated[str | None, Option(metavar="SPEC", help=options.METHOD_NAMES)] = None,
     preset: options.Preset = None,
     labels: options.Labels = "binary",
     helpers: options.Helpers = None,

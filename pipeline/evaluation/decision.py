@@ -21,7 +21,9 @@ class Decision(msgspec.Struct, frozen=True):
         scores = margins.max(axis=1)
         if self.second_stage and neighbours is not None and len(scores):
             *slopes, intercept = self.second_stage
-            scores = (context_columns(scores, neighbours) * np.array(slopes)).sum(axis=1) + intercept
+            scores = (context_columns(scores, neighbours) * np.array(slopes)).sum(
+                axis=1
+            ) + intercept
         return Calls(scores - self.threshold, margins.argmax(axis=1))
 
     def probabilities(self, scores: Floats) -> Floats:

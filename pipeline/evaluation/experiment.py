@@ -114,7 +114,9 @@ def summarise(
         f1_interval=metrics.interval(resampled.f1),
         auc_interval=metrics.interval(resampled.auc),
         f1_mean=float(np.mean(list(fold_f1.values()))),
-        auc_pooled=float(np.nan_to_num(metrics.mean_auc(outcomes, 0 * tested.folds).item(), nan=0.5)),
+        auc_pooled=float(
+            np.nan_to_num(metrics.mean_auc(outcomes, 0 * tested.folds).item(), nan=0.5)
+        ),
         baseline_f1=metrics.f1(baseline).item(),
         calibration_error=calibration_error,
         converged=all(found.converged for found in by_fold.values()),

@@ -81,7 +81,9 @@ class Fitter:
         self.masks = {fold: problem.training_mask(fold) for fold in folds}
         for fold, training in self.masks.items():
             signs = np.where(problem.task.targets[training].any(axis=1), 1, -1)
-            check_classes(signs, problem.name if fold == WHOLE else f"Without fold {fold}, {problem.name}")
+            check_classes(
+                signs, problem.name if fold == WHOLE else f"Without fold {fold}, {problem.name}"
+            )
 
     def train(
         self,
@@ -133,7 +135,9 @@ class Fitter:
         with one_blas_thread():
             for jobs in by_source.values():
                 total = len(jobs) * len(self.masks)
-                for run, fold, trained in track(self.train_on_source(jobs), self.problem.name, total):
+                for run, fold, trained in track(
+                    self.train_on_source(jobs), self.problem.name, total
+                ):
                     inner_f1 = trained.system.choice.inner_f1 or 0
                     key = runs.index(run), fold
                     if key not in best or inner_f1 > best[key][0]:

@@ -38,7 +38,9 @@ def open_matrix(path: Path, rows: Rows) -> tuple[Array, str]:
     try:
         values = np.lib.format.open_memmap(path, mode="r")
     except (ValueError, EOFError) as error:
-        raise InputError(f"{path} is not a .npy matrix ({error}). Save it with numpy.save.") from None
+        raise InputError(
+            f"{path} is not a .npy matrix ({error}). Save it with numpy.save."
+        ) from None
     cached = rows_of_cached_matrix(path)
     if cached is None:
         return values, path.stem

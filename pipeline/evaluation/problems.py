@@ -119,10 +119,14 @@ class Problem:
         for fold in np.unique(self.folds[self.folds != NEVER_TESTED]).tolist():
             left_out |= trainable & (self.folds != fold) & ~self.training_mask(fold)
         neighbours = self.task.neighbours
-        count = int(left_out.sum()) if neighbours is None else len(set(neighbours.sentence[left_out]))
+        count = (
+            int(left_out.sum()) if neighbours is None else len(set(neighbours.sentence[left_out]))
+        )
         if count:
             noun = "samples" if neighbours is None else "sentences"
-            warn(f"Left out {count} training {noun} that also occur in the tested part of {self.name}.")
+            warn(
+                f"Left out {count} training {noun} that also occur in the tested part of {self.name}."
+            )
         return count
 
     def bound(self, kernel: Kernel) -> Kernel:
@@ -133,7 +137,9 @@ class Problem:
         kernel = self.bound(kernel)
         datasets = self.datasets
         edges = np.cumsum([0, *map(len, datasets)]).tolist()
-        sides = [(d, slice(*ends)) for d, ends in zip(datasets, itertools.pairwise(edges), strict=True)]
+        sides = [
+            (d, slice(*ends)) for d, ends in zip(datasets, itertools.pairwise(edges), strict=True)
+        ]
         for (a, rows), (b, columns) in itertools.combinations_with_replacement(sides, 2):
             if a is b and a is not self.test:
                 out[rows, rows] = verified_matrix(a, kernel)

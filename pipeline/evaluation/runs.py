@@ -89,7 +89,9 @@ def plan_runs(methods: Sequence[str], choices: Sequence[KernelChoice], labels: s
             variants = (Variant(*entry, ks) for ks in combinations for entry in tunings.items())
             listed = list(itertools.islice(variants, MAX_VARIANTS + 1))
             if len(listed) > MAX_VARIANTS:
-                raise InputError(f"A search is limited to {MAX_VARIANTS:,} combinations. List fewer.")
+                raise InputError(
+                    f"A search is limited to {MAX_VARIANTS:,} combinations. List fewer."
+                )
             names = [choice.name for choice in used]
             runs[name, *names] = Run(name, names, listed)
     return list(runs.values())

@@ -150,7 +150,9 @@ class Trainer(Generic[Data]):
             penalties = np.full(columns.shape[1], CONTEXT_PENALTY)
             penalties[0] = 0
             weights = self.row_weights(validated)[rows]
-            decision = Decision(fit_logistic(columns, softened(is_right), weights, penalties).tolist())
+            decision = Decision(
+                fit_logistic(columns, softened(is_right), weights, penalties).tolist()
+            )
         scores = decision.calls(margins, neighbours).scores
 
         by_row = Calls(np.full(len(validated), -np.inf), np.zeros(len(validated), np.int64))

@@ -206,4 +206,6 @@ class MKLClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> Array:
         """Give each row's class."""
         scores = self.decision_function(X)
-        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
+        return self.classes_[
+            (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
+        ]

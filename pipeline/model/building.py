@@ -1,19 +1,19 @@
 """Keep, of a trained system and its data, only what scoring needs."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from pipeline.arrays import Floats
 from pipeline.data.support import Support
 from pipeline.evaluation.fitting import WHOLE, Fitter, Trained
-from pipeline.evaluation.runs import Run
-from pipeline.learn.method import warn_unconverged
-from typing import NamedTuple
 from pipeline.evaluation.given import GivenMatrix
 from pipeline.evaluation.problems import FeatureSet, Problem
+from pipeline.evaluation.runs import Run
 from pipeline.kernels.engines.features import KeyNumbers
 from pipeline.kernels.kernel import Kernel
+from pipeline.learn.method import warn_unconverged
 from pipeline.learn.stack import Stack
 from pipeline.model.predictor import Description, Predictor
 from pipeline.model.scorers import KernelScorer, SupportScorer, WeightScorer
@@ -45,7 +45,9 @@ def dense_scorers(
 ) -> tuple[list[KernelScorer], Floats, int]:
     """Give the scorers, the bias and the number of support vectors of a fit on matrices."""
     expansions = [stack.expansion(fit, trained.directions) for fit in trained.system.fits]
-    by_kernel = [np.hstack(parts) for parts in zip(*(e.coefficients for e in expansions), strict=True)]
+    by_kernel = [
+        np.hstack(parts) for parts in zip(*(e.coefficients for e in expansions), strict=True)
+    ]
     rows = np.flatnonzero(np.any([coefficients.any(axis=1) for coefficients in by_kernel], axis=0))
     support = Support(problem.training_sets, rows)
     if stack.form == "product":

@@ -4,7 +4,6 @@ from typing import IO
 
 import msgspec
 
-from pipeline.arrays import Json
 from pipeline.data.datasets import TableOrigin, TextOrigin
 from pipeline.data.labels import POSITIVE
 from pipeline.evaluation.decision import Decision

@@ -85,4 +85,6 @@ class Predictor:
         neighbours = Neighbours.of(documents) if decision.second_stage else None
         scores, classes = decision.calls(margins, neighbours)
         names = [""] if self.labels == "binary" else self.classes
-        return Verdicts(scores, decision.probabilities(scores), [names[n] for n in classes.tolist()])
+        return Verdicts(
+            scores, decision.probabilities(scores), [names[n] for n in classes.tolist()]
+        )

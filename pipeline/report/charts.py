@@ -91,7 +91,9 @@ def plot_traces(trace: Floats, axes: Axes) -> None:
 
 
 def charts_of(problem: Problem, runs: Sequence[Run], results: Sequence[Result]) -> Iterator[Chart]:
-    yield chart("ROC curves, all folds", "False positive rate", "Recall", partial(plot_roc, results))
+    yield chart(
+        "ROC curves, all folds", "False positive rate", "Recall", partial(plot_roc, results)
+    )
     plot = partial(plot_precision_recall, results)
     yield chart("Precision and recall, all folds", "Recall", "Precision", plot)
     for result in results:

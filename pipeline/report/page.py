@@ -47,7 +47,9 @@ def worst_mistakes(problem: Problem, result: Result) -> dict[str, list[Mistake]]
             rows = items.link_rows[items.link_items == item_numbers[item]] - first_row
             sentence, pair = pairs[rows[result.scores[rows].argmax()]]
             first, second = reading_order(sentence, pair)
-            pieces = marked_pieces(sentence.text, sentence.mentions[first], sentence.mentions[second])
+            pieces = marked_pieces(
+                sentence.text, sentence.mentions[first], sentence.mentions[second]
+            )
         return Mistake(result.tested.ids[item], float(scores[item]), pieces)
 
     kinds = {

@@ -124,7 +124,9 @@ def gain_table(results: Sequence[Result]) -> TextTable:
         header.append(f"{measure.upper()} minus {gain['over']}")
     for result in results:
         gains = (result.gain or {}).values()
-        lines.append([result.title, *(percent(g["difference"], g["interval"], True) for g in gains)])
+        lines.append(
+            [result.title, *(percent(g["difference"], g["interval"], True) for g in gains)]
+        )
     note = "Points, with paired intervals. One that excludes 0 is a gain or a loss beyond chance."
     return TextTable("Against the best single kernel", header, lines, note)
 

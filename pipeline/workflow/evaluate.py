@@ -14,10 +14,9 @@ from pipeline.errors import InputError
 from pipeline.evaluation import presets, saved
 from pipeline.evaluation.experiment import run_experiment
 from pipeline.evaluation.folds import folds_for
-from pipeline.evaluation.given import GivenMatrix, Matrices, matrix_files, read_matrices
+from pipeline.evaluation.given import Matrices, matrix_files, read_matrices
 from pipeline.evaluation.presets import Recipe
 from pipeline.evaluation.problems import NEVER_TESTED, Problem
-from pipeline.evaluation.results import Result
 from pipeline.evaluation.runs import KernelChoice, Run, plan_runs, read_choices
 from pipeline.kernels import KernelLike
 from pipeline.learn.folds import check_classes
@@ -106,8 +105,12 @@ def evaluate(
     if test is not None and folds is not None:
         raise InputError("--test replaces cross-validation. Give --test or --folds, not both.")
     if has_matrices and (test or preset or listed(helpers)):
-        raise InputError("--matrix holds one data set's rows. Leave out --test, --with and --preset.")
-    if rows is not None and (not has_matrices or listed(names) or listed(kernels) or labels != "binary"):
+        raise InputError(
+            "--matrix holds one data set's rows. Leave out --test, --with and --preset."
+        )
+    if rows is not None and (
+        not has_matrices or listed(names) or listed(kernels) or labels != "binary"
+    ):
         raise InputError("Give --rows with --matrix, and with no name, kernel or --labels.")
     inputs = matrix_files(matrices) + [Path(path) for path in (rows, folds) if path is not None]
     guard = OutputGuard(inputs, cache)
@@ -171,7 +174,9 @@ def problems_of(
         taken = {dataset.full_name for dataset in (*helping, tested) if dataset is not None}
         datasets = [dataset for dataset in datasets if dataset.full_name not in taken]
     if not datasets:
-        raise InputError("The cache holds only the test set and helpers. Parse a corpus to train on.")
+        raise InputError(
+            "The cache holds only the test set and helpers. Parse a corpus to train on."
+        )
     if tested is not None:
         yield Problem.of_datasets(datasets, helping, labels, test=tested)
         return
@@ -190,9 +195,7 @@ def plan(
         default = Recipe((), default.methods)
     recipe = presets.choose(given, preset, problem, default)
     choices = read_choices(recipe.kernels, problem, device)
-    brought = read_matrices(
-        matrices, problem.tested.rows, [choice.name for choice in choices]
-    )
+    brought = read_matrices(matrices, problem.tested.rows, [choice.name for choice in choices])
     choices += [KernelChoice(matrix.name, (matrix,)) for matrix in brought]
     methods = recipe.methods
     if len(choices) == 1 and not given.methods:

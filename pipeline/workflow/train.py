@@ -121,7 +121,9 @@ def train(
     recipe = presets.choose(Recipe(listed(kernels), listed(method)), preset, problem, default)
     runs = plan_runs(recipe.methods, read_choices(recipe.kernels, problem, device), labels)
     if len(runs) > 1:
-        raise InputError(f"{runs[0].method} takes one kernel. Name one with --kernel, or use rbmkl.")
+        raise InputError(
+            f"{runs[0].method} takes one kernel. Name one with --kernel, or use rbmkl."
+        )
     origin = datasets[0].origin
     parser_weights = weights_to_store(origin.parser) if isinstance(origin, TextOrigin) else None
     predictor, weights, converged = train_predictor(problem, runs[0], seed, repair)

@@ -119,5 +119,8 @@ class Linear(MarginMethod[Features]):
                 bias=svm.parts.biases[:2].sum(keepdims=True),
                 scores=svm.scores(scored),
                 converged=converged,
-                figures={"objective": svm.objective, "support_vectors": int(np.count_nonzero(svm.alpha))},
+                figures={
+                    "objective": svm.objective,
+                    "support_vectors": int(np.count_nonzero(svm.alpha)),
+                },
             )
