@@ -22,8 +22,10 @@ if TYPE_CHECKING:
     from pipeline.corpus.document import Section as Section
     from pipeline.corpus.records import Mention as Mention
     from pipeline.data.datasets import load as load
+    from pipeline.kernels import load_code as load_code
     from pipeline.kernels.custom import feature_kernel as feature_kernel
     from pipeline.kernels.kernel import Kernel as Kernel
+    from pipeline.kernels.pair import ParsedPair as ParsedPair
     from pipeline.model.model import Model as Model
     from pipeline.model.model import load_model as load_model
     from pipeline.workflow.compare import compare as compare
@@ -51,6 +53,8 @@ MODULES = {
     "load": "data.datasets",
     "feature_kernel": "kernels.custom",
     "Kernel": "kernels.kernel",
+    "load_code": "kernels",
+    "ParsedPair": "kernels.pair",
     "Model": "model.model",
     "load_model": "model.model",
     "compare": "workflow.compare",

@@ -77,7 +77,15 @@ def test_bmkl_drops_a_noise_kernel(seed):
     signal, noise = rng.normal(size=(2, 200, 5))
     y = np.sign(signal[:, 0] * signal[:, 1] + 0.5 * signal[:, 2])
     noise /= np.linalg.norm(noise, axis=1, keepdims=True)
-    assert MKLClassifier().fit(np.dstack((rbf_kernel(signal), noise @ noise.T)), y).weights_[1] == 0
+    assert MKLClassifier().fit(np.dstack((rbf_kernel(signal), noise @ noise.T)), y).weights_[1] < 0.05
+
+
+def test_bmkl_gives_an_idle_kernel_a_weight_of_exactly_zero():
+    _, X, y = problem(0, 200)
+    noise = np.random.default_rng(1).normal(size=(200, 20))
+    model = MKLClassifier(C=0.05).fit(np.dstack((X[..., 0], noise @ noise.T)), y)
+    assert model.weights_.tolist() == [1, 0]
+    assert model.gap_ <= 1e-3
 
 
 @pytest.mark.parametrize(("rule", "combine"), [("mean", np.mean), ("product", np.prod)])

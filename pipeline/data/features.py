@@ -16,7 +16,7 @@ from pipeline.data.datasets import Dataset
 from pipeline.data.derived import derived_entry
 from pipeline.data.grams import naming_the_pair, prepared
 from pipeline.data.support import Support
-from pipeline.kernels.engines.features import KeyNumbers
+from pipeline.kernels.engines.keys import KeyNumbers
 from pipeline.kernels.kernel import Kernel
 from pipeline.runtime.executor import one_blas_thread
 from pipeline.runtime.progress import track

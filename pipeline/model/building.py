@@ -11,7 +11,7 @@ from pipeline.evaluation.fitting import WHOLE, Fitter, Trained
 from pipeline.evaluation.given import GivenMatrix
 from pipeline.evaluation.problems import FeatureSet, Problem
 from pipeline.evaluation.runs import Run
-from pipeline.kernels.engines.features import KeyNumbers
+from pipeline.kernels.engines.keys import KeyNumbers
 from pipeline.kernels.kernel import Kernel
 from pipeline.learn.method import warn_unconverged
 from pipeline.learn.stack import Stack
