@@ -204,7 +204,7 @@ def test_folds_that_part_a_group_get_a_warning():
         (corpus_xml(*["[A] binds [B]."] * 12), "one class: every row is positive"),
         (corpus_xml(*["[A] binds [B]."] * 12, inside=""), "has no labels"),
         (
-            corpus_xml(*["[A] binds [B], not [C]."] * 4),
+            corpus_xml(*(f"[A] binds [B], not [C{n}]." for n in range(4))),
             r"fewer documents or groups \(4\) than folds \(10\)",
         ),
     ],

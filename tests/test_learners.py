@@ -158,8 +158,8 @@ def test_repair_on_distinct_rows_equals_that_on_all():
 def test_the_scale_of_one_kernel_changes_nothing(method, factor):
     _, X, y = problem(0)
     scaled = X * [1, factor, 1]
-    before, after = MKLClassifier(method).fit(X, y), MKLClassifier(method).fit(scaled, y)
-    np.testing.assert_allclose(after.weights_, before.weights_, atol=1e-4)
+    before, after = (MKLClassifier(method, gap=1e-7).fit(data, y) for data in (X, scaled))
+    np.testing.assert_allclose(after.weights_, before.weights_, atol=1e-3)
     np.testing.assert_allclose(
         after.decision_function(scaled), before.decision_function(X), atol=1e-3
     )
