@@ -28,7 +28,7 @@ COMPLEMENTS = {
     *("nsubj", "nsubjpass", "csubj", "csubjpass", "dobj", "ccomp", "xcomp", "dep"),
     *("prep_of", "prep_for"),
 }
-LONGEST_HEDGED_PATH = 6  # on a longer one, a hedge is mostly about something else
+LONGEST_HEDGED_PATH = 4  # on a longer one, a hedge is mostly about something else
 BRACKET_DEPTHS = {"(": 1, ")": -1}
 CLAUSE_LINKS = ("advcl", "parataxis")
 CLAUSE_TAGS = ("VBZ", "VBP", "VBD", "MD", "W")  # finite verbs, and words such as "which"
@@ -120,11 +120,10 @@ class Scopes:
 
     def is_denial(self, token: int) -> bool:
         """Tell whether a word denies, unlike the "not" of "not only" and "whether or not"."""
-        return (
-            self.words[token] in cues.DENYING_MODIFIERS
-            and self.word_at(token + 1) not in cues.AFTER_EMPHATIC_NOT
-            and (self.word_at(token - 1), self.words[token]) != ("or", "not")
-        )
+        bigram = (self.word_at(token - 1), self.words[token])
+        if bigram == ("or", "not") or self.word_at(token + 1) in cues.AFTER_EMPHATIC_NOT:
+            return False
+        return self.words[token] in cues.DENYING_MODIFIERS or bigram == ("no", "longer")
 
     def ends_contrast(self, token: int) -> bool:
         is_listed = (self.word_at(token - 1), self.words[token]) in cues.CONTRASTS

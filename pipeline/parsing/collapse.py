@@ -33,11 +33,12 @@ CONJUNCTIONS = {"&": "and", "as_well_as": "and", "well": "and", "as": "and"}
 
 
 class Tree:
-    """A dependency tree that is being rewritten."""
+    """A dependency tree that is being rewritten. The tokens of mentions are never dissolved."""
 
-    def __init__(self, syntax: Syntax, protected: Set[int]) -> None:
+    def __init__(self, syntax: Syntax, mention_tokens: Set[int]) -> None:
         self.words = [word.lower() for word in syntax.words]
-        self.tags, self.protected = syntax.tags, protected
+        self.tags = syntax.tags
+        self.mention_tokens = mention_tokens
         self.heads = list(syntax.heads)
         self.labels = [STANFORD_NAMES.get(label, label) for label in syntax.relations]
         self.children: defaultdict[int, list[int]] = defaultdict(list)
@@ -52,11 +53,12 @@ class Tree:
         self.children[self.heads[token]].append(token)
 
     def below(self, token: int, *labels: str) -> list[int]:
-        return sorted(child for child in self.children[token] if self.labels[child] in labels)
+        """Return a token's dependents with one of these labels, from left to right."""
+        return sorted([child for child in self.children[token] if self.labels[child] in labels])
 
     def absorb(self, word: int, content: int) -> None:
         """Make a preposition, with the rest of its idiom, a part of its object's label."""
-        idiom = [w for w in self.below(word, "mwe") if w not in self.protected]
+        idiom = [part for part in self.below(word, "mwe") if part not in self.mention_tokens]
         for part in (word, *idiom):
             for child in list(self.children[part]):
                 if child not in idiom:
@@ -65,29 +67,34 @@ class Tree:
         self.prepositions[content] = sorted([word, *idiom, *self.prepositions.get(content, [])])
 
     def collapse_prepositions(self) -> None:
-        # From the right, so that in "from within X" the inner preposition goes first.
+        """Dissolve prepositions from the right, so that in "from within X" the inner goes first."""
         for token in reversed(range(len(self.heads))):
-            head = self.heads[token]
-            if token in self.protected or not self.words[token].isalpha():
+            if token in self.mention_tokens or not self.words[token].isalpha():
                 continue
-            if (self.labels[token] == "case" and head != NO_HEAD and self.tags[token] != "POS") or (
-                self.labels[token] == "mark" and self.marks_gerund(token)
-            ):
+            head, label = self.heads[token], self.labels[token]
+            is_case = label == "case" and head != NO_HEAD and self.tags[token] != "POS"
+            if is_case or (label == "mark" and self.marks_gerund(token)):
                 self.absorb(token, head)
             elif self.children[token] and (objects := self.below(token, *OBJECTS)):
-                for content in objects if head != NO_HEAD else objects[:1]:
-                    self.move(content, head)
-                    self.labels[content] = self.labels[token]
-                self.absorb(token, objects[0])
-                self.prepositions.update(dict.fromkeys(objects, self.prepositions[objects[0]]))
+                self.lift_objects(token, objects)
+
+    def lift_objects(self, preposition: int, objects: list[int]) -> None:
+        """Hang a preposition's objects from its head. A root hands over to one object only."""
+        head = self.heads[preposition]
+        for content in objects[:1] if head == NO_HEAD else objects:
+            self.move(content, head)
+            self.labels[content] = self.labels[preposition]
+        self.absorb(preposition, objects[0])
+        self.prepositions.update(dict.fromkeys(objects, self.prepositions[objects[0]]))
 
     def marks_gerund(self, token: int) -> bool:
-        """Universal trees call the "by" of "by binding" a marker, the others a preposition."""
+        """Spot the "by" of "by binding", which only Universal trees call a marker."""
         head = self.heads[token]
         gerund = head != NO_HEAD and self.tags[head] == "VBG" and self.tags[token] == "IN"
         return gerund and not self.below(head, "nsubj")
 
     def label(self, token: int, labelled_by: int) -> str:
+        """Name the edge into a token, by its preposition or else as that into `labelled_by`."""
         words = self.prepositions.get(token) or self.prepositions.get(labelled_by)
         return "prep_" + self.spell(words) if words else self.labels[labelled_by]
 
@@ -95,7 +102,7 @@ class Tree:
         return "_".join(self.words[token] for token in tokens)
 
     def coordinations(self) -> dict[int, list[int]]:
-        """The later conjuncts of each first one. ClearNLP's chains are flattened."""
+        """Return the later conjuncts of each first one. ClearNLP's chains are flattened."""
         found = defaultdict(list)
         for token, label in enumerate(self.labels):
             if label == "conj" and self.heads[token] != NO_HEAD:
@@ -106,12 +113,12 @@ class Tree:
         return found
 
     def conjunction_labels(self, first: int, later: list[int]) -> list[str]:
-        """A conjunct takes the conjunction just before it, or else the next one: "A, B or C"."""
+        """Label each conjunct by the conjunction just before it, or the next: "A, B or C"."""
         words = sorted(cc for member in (first, *later) for cc in self.below(member, "cc"))
         labels = []
         for previous in (first, *later[:-1]):
             word = next((cc for cc in words if cc > previous), words[-1] if words else None)
-            if word is None or word in self.protected:
+            if word is None or word in self.mention_tokens:
                 labels.append("conj")
             else:
                 spelled = self.spell(sorted([word, *self.below(word, "mwe")]))
@@ -119,8 +126,9 @@ class Tree:
         return labels
 
     def above_mentions(self) -> set[int]:
+        """Return the mentions' tokens and all their ancestors."""
         found: set[int] = set()
-        for token in self.protected:
+        for token in self.mention_tokens:
             while token != NO_HEAD and token not in found:
                 found.add(token)
                 token = self.heads[token]
@@ -128,9 +136,11 @@ class Tree:
 
 
 def collapse(syntax: Syntax, mention_tokens: Set[int]) -> list[Dependency]:
+    """Return the sorted edges of the collapsed graph."""
     tree = Tree(syntax, mention_tokens)
     tree.collapse_prepositions()
-    edges, conjuncts = [], set()
+    edges = []
+    conjuncts = set()
     for first, later in tree.coordinations().items():
         conjuncts.update(later)
         for token, label in zip(later, tree.conjunction_labels(first, later), strict=True):
@@ -139,7 +149,8 @@ def collapse(syntax: Syntax, mention_tokens: Set[int]) -> list[Dependency]:
                 edges.append(Dependency(tree.heads[first], token, tree.label(token, first)))
     needed = tree.above_mentions()
     for token, head in enumerate(tree.heads):
-        dropped = tree.labels[token] in ("punct", "cc") and token not in needed
-        if head != NO_HEAD and token not in conjuncts and not dropped:
+        if head == NO_HEAD or token in conjuncts:
+            continue
+        if tree.labels[token] not in ("punct", "cc") or token in needed:
             edges.append(Dependency(head, token, tree.label(token, token)))
     return sorted(edges)
