@@ -7,7 +7,8 @@ RECORD_BYTES = 8 * 2**20  # one document, or one sentence of PPI XML with its an
 WHOLE_FILE_BYTES = 512 * 2**20  # a JSON file or a table, which is read whole
 XML_DEPTH = 256  # enforced by libxml2
 
-# A sentence past one of these is skipped and counted.
+# A mention or a sentence past one of these is skipped and counted.
+MENTION_CHARACTERS = 1_000  # from its first to its last
 SENTENCE_CHARACTERS = 100_000
 SENTENCE_TOKENS = 10_000
 SENTENCE_MENTIONS = 1_000
@@ -15,7 +16,7 @@ DOCUMENT_PAIRS = 500_000
 
 # In new text these take their place, to keep out lists and flattened tables.
 NEW_TEXT_CHARACTERS = 5_000
-NEW_TEXT_TOKENS = 500  # below APG_TOKENS, so that every kernel takes what is left
+NEW_TEXT_TOKENS = 700  # below APG_TOKENS, so that every kernel takes what is left
 NEW_TEXT_MENTIONS = 60
 NEW_TEXT_DOCUMENT_PAIRS = 100_000
 

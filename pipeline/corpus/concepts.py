@@ -8,7 +8,7 @@ SEPARATOR = re.compile("[,;|]")
 # PubTator3 describes one variant by several fields: "tmVar:p|SUB|V|600|E;HGVS:p.V600E;RS#:1134".
 VARIANT_FIELD = re.compile(r"(?:^|;)(?:tmVar|HGVS|RS#|VariantGroup):")
 # tmVar's own notation, such as "c|SUB|C|643|T" or "|DEL|46|S", may also hold commas.
-VARIANT_START = r"[a-z]?\|[A-Za-z]+\|"
+VARIANT_START = r"[a-z]?\|[A-Za-z]\w*\|"
 HAS_VARIANT = re.compile(rf"(?:^|[,;])\s*{VARIANT_START}")
 BETWEEN_VARIANTS = re.compile(rf"[,;](?=\s*(?:{VARIANT_START}|rs\d))")
 

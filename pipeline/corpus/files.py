@@ -70,7 +70,13 @@ class Stream(io.RawIOBase):
 
 @contextmanager
 def open_stream(path: Path) -> Iterator[Stream]:
-    with path.open("rb") as file:
+    """Open a file for reading, and decompress it if it is gzipped."""
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        message = f"{path} cannot be opened ({error.strerror}). Check its path and permissions."
+        raise UnreadableFileError(message) from None
+    with file:
         yield Stream(path, file)
 
 

@@ -1,10 +1,9 @@
 """A document's gold relations: which of them belong to the task, and which pairs they label."""
 
 import itertools
-from collections import defaultdict
 
 from pipeline.corpus.concepts import concept_ids
-from pipeline.corpus.document import Document, Relation
+from pipeline.corpus.document import Document
 from pipeline.corpus.options import Options
 from pipeline.corpus.records import GoldRelation, Mention, PairRelation
 from pipeline.corpus.tally import Tally
@@ -26,42 +25,41 @@ class Gold:
         self.options = options
         self.between_mentions: RelationsByEnds = {}
         self.between_concepts: RelationsByEnds = {}
+        # The same under single ids, as an end may join several. It is still one gold item.
+        self.between_ids: RelationsByEnds = {}
         self.found: set[tuple[str, str]] = set()  # ends in `between_mentions` that formed a pair
+        self.mention_types: dict[str, set[str]] = {}
+        self.concept_types: dict[str, set[str]] = {}
         if options.new_text or not document.relations:
             return
-        self.mention_types = {mention.id: {mention.type} for mention in document.mentions}
-        self.concept_types: defaultdict[str, set[str]] = defaultdict(set)
         for mention in document.mentions:
+            self.mention_types[mention.id] = {mention.type}
             for concept in mention.concepts:
-                self.concept_types[concept].add(mention.type)
-        for relation in document.relations:
-            if relation.between_concepts:
-                self.add_between_concepts(relation, tally)
-            elif relation.source == relation.target:
-                tally.skip("self pair", document.location, repr(relation.source))
-            else:
-                self.add_between_mentions(relation, tally)
-
-    def add_between_mentions(self, relation: Relation, tally: Tally) -> None:
-        source, target = relation.source, relation.target
-        if self.in_task(self.mention_types.get(source), self.mention_types.get(target)):
-            add(
-                self.between_mentions,
-                GoldRelation(source, target, relation.type, relation.directed),
-            )
-        else:
-            tally.excluded[OTHER_TYPE] += 1
-
-    def add_between_concepts(self, relation: Relation, tally: Tally) -> None:
-        ends = itertools.product(concept_ids(relation.source), concept_ids(relation.target))
-        for source, target in ends:
-            if self.in_task(self.concept_types.get(source), self.concept_types.get(target)):
-                add(
-                    self.between_concepts,
-                    GoldRelation(source, target, relation.type, relation.directed),
-                )
+                self.concept_types.setdefault(concept, set()).add(mention.type)
+        for source, target, relation_type, directed, between_concepts in document.relations:
+            gold = GoldRelation(source, target, relation_type, directed)
+            if between_concepts:
+                self.add_between_concepts(gold, tally)
+            elif source == target:
+                tally.skip("self pair", document.location, repr(source))
+            elif self.in_task(self.mention_types.get(source), self.mention_types.get(target)):
+                add(self.between_mentions, gold)
             else:
                 tally.excluded[OTHER_TYPE] += 1
+
+    def add_between_concepts(self, gold: GoldRelation, tally: Tally) -> None:
+        ends = [
+            (source, target)
+            for source in concept_ids(gold.source)
+            for target in concept_ids(gold.target)
+            if self.in_task(self.concept_types.get(source), self.concept_types.get(target))
+        ]
+        if not ends:
+            tally.excluded[OTHER_TYPE] += 1
+            return
+        add(self.between_concepts, gold)
+        for source, target in ends:
+            add(self.between_ids, gold._replace(source=source, target=target))
 
     def in_task(self, source_types: set[str] | None, target_types: set[str] | None) -> bool:
         """Tell whether ends of these types may pair. An end with no mention may have any type."""
@@ -81,9 +79,9 @@ class Gold:
             self.found.add(ends)
             source = e1 if gold.source == mentions[e1].id else e2
             relations.append(PairRelation(gold.type, source if gold.directed else None))
-        if self.between_concepts:
+        if self.between_ids:
             for first, second in itertools.product(mentions[e1].concepts, mentions[e2].concepts):
-                for gold in self.between_concepts.get(ends_of(first, second), ()):
+                for gold in self.between_ids.get(ends_of(first, second), ()):
                     source = e1 if gold.source == first else e2
                     directed = gold.directed and first != second
                     relations.append(PairRelation(gold.type, source if directed else None))

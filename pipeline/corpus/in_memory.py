@@ -27,6 +27,11 @@ def well_formed(document: Document) -> Document:
         )
         for mention in records(document.mentions, Mention, location)
     ]
+    try:
+        "".join([document.text, *(mention.type + mention.concept for mention in mentions)]).encode()
+    except UnicodeEncodeError as error:
+        character = error.object[error.start]
+        raise InputError(f"{location} holds {character!r}, half a character. Remove it.") from None
     relations = [
         relation._replace(
             source=as_text(relation.source),

@@ -5,13 +5,17 @@ import dataclasses
 from collections import Counter
 from collections.abc import Sequence
 
+from pipeline import limits
 from pipeline.corpus.document import Document, Section
-from pipeline.corpus.offsets import extent, fits, in_best_unit, text_at
+from pipeline.corpus.offsets import extent, fits, in_best_unit, is_too_long, shifted, text_at
 from pipeline.corpus.records import Mention, Span
 from pipeline.corpus.tally import Tally
 
 BAD_MENTION = "mention misses its text"
 REACH = 100  # characters that a mention may be moved
+SHIFTS = (1, -1, 2, -2, 3, -3)  # that are tried for a discontinuous one
+
+Spans = tuple[Span, ...]
 
 
 def with_checked_mentions(document: Document, tally: Tally) -> Document:
@@ -40,10 +44,12 @@ def is_exact(mention: Mention, text: str) -> bool:
     if len(mention.spans) != 1:
         return False
     start, end = mention.spans[0]
-    return 0 <= start < end <= len(text) and text[start:end] == mention.text == mention.text.strip()
+    if not 0 <= start < end <= min(len(text), start + limits.MENTION_CHARACTERS):
+        return False
+    return text[start:end] == mention.text == mention.text.strip()
 
 
-def trimmed(text: str, spans: Sequence[Span]) -> tuple[Span, ...]:
+def trimmed(text: str, spans: Sequence[Span]) -> Spans:
     """Take the spaces off both ends of each span."""
     kept = []
     for start, end in spans:
@@ -62,7 +68,7 @@ def section_at(document: Document, position: int) -> Section:
 
 def describe(document: Document, mention: Mention) -> tuple[str, str]:
     """Give a mention's location, and its text and offsets as the file has them."""
-    name = f"{mention.id} {mention.text!r}".strip()
+    name = f"{mention.id} {mention.text[:100]!r}".strip()
     if not mention.spans:
         return document.location, f"{name} in {document.id!r} has no usable offsets"
     start, end = extent(mention.spans)
@@ -70,39 +76,55 @@ def describe(document: Document, mention: Mention) -> tuple[str, str]:
     shift = 0 if section.offset is None else section.offset - section.start
     location = section.sentence.location if section.sentence else ""
     detail = f"{name} in {document.id!r}, at {start + shift}-{end + shift}"
+    if is_too_long(mention.spans):
+        detail += f", past the limit of {limits.MENTION_CHARACTERS:,} characters"
     return location or document.location, detail
 
 
 def possible_moves(
     document: Document, mentions: Sequence[Mention], fitting: Sequence[bool]
-) -> dict[int, tuple[Span, ...]]:
+) -> dict[int, Spans]:
     """Find where mentions that miss their text belong, if no other mention is or would be there."""
     if all(fitting):
         return {}
-    taken = bytearray(len(document.text))
-    targets: dict[int, Span] = {}
+    taken = set()
+    covered = bytearray(len(document.text))
+    targets: dict[int, Spans] = {}
     for index, mention in enumerate(mentions):
         if fitting[index]:
+            taken.add(trimmed(document.text, mention.spans))
             for start, end in mention.spans:
-                taken[start:end] = b"\1" * (end - start)
-        elif target := nearest_occurrence(document, mention):
+                covered[start:end] = b"\1" * (end - start)
+        elif target := nearest_fit(document, mention):
             targets[index] = target
     # Mentions with the same offsets, as of two types on one span, may move together.
     journeys = {(mentions[index].spans, target) for index, target in targets.items()}
     arrivals = Counter(target for _, target in journeys)
-    return {
-        index: ((start, end),)
-        for index, (start, end) in targets.items()
-        if arrivals[start, end] == 1 and not any(taken[start:end])
-    }
+    moves = {}
+    for index, target in targets.items():
+        start, end = extent(target)
+        given_start, given_end = extent(mentions[index].spans)
+        # Mentions may nest, so one that only slips a little may still overlap another.
+        slips = start < given_end and given_start < end
+        if arrivals[target] == 1 and target not in taken and (slips or not any(covered[start:end])):
+            moves[index] = target
+    return moves
 
 
-def nearest_occurrence(document: Document, mention: Mention) -> Span | None:
+def nearest_fit(document: Document, mention: Mention) -> Spans | None:
+    """Find the nearest spans in a mention's own section that hold its text."""
     name = mention.text.strip()
-    if len(mention.spans) != 1 or not name:
+    if not mention.spans or not 0 < len(name) <= limits.MENTION_CHARACTERS:
         return None
-    wanted = mention.spans[0][0]
+    wanted, wanted_end = extent(mention.spans)
     section = section_at(document, wanted)
+    if len(mention.spans) > 1:
+        for shift in SHIFTS:
+            spans = shifted(mention.spans, shift)
+            inside = section.start <= wanted + shift and wanted_end + shift <= section.end
+            if inside and fits(document.text, mention._replace(spans=spans)):
+                return trimmed(document.text, spans)
+        return None
     low = max(section.start, wanted - REACH)
     high = max(low, min(section.end, wanted + REACH + len(name)))
     before = document.text.rfind(name, low, max(low, min(high, wanted + len(name))))
@@ -111,7 +133,7 @@ def nearest_occurrence(document: Document, mention: Mention) -> Span | None:
     if not starts:
         return None
     start = min(starts, key=lambda start: abs(start - wanted))
-    return start, start + len(name)
+    return ((start, start + len(name)),)
 
 
 def with_made_ids(document: Document) -> Document:
@@ -137,7 +159,7 @@ def with_missing_ids_made(document: Document) -> Document:
 
 def without_repeated_mentions(document: Document, tally: Tally) -> Document:
     """Join mentions of one type on one span. Taggers repeat a mention for each of its concepts."""
-    kept: dict[tuple[tuple[Span, ...], str], Mention] = {}
+    kept: dict[tuple[Spans, str], Mention] = {}
     new_ids = {}
     for mention in document.mentions:
         key = (mention.spans, mention.type)

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 
+from pipeline import limits
 from pipeline.corpus.records import Mention, Span
 
 GREEK = "αβγδεζηθικλμνξοπρστυφχψω"
@@ -36,6 +37,11 @@ def extent(spans: Sequence[Span]) -> Span:
     return min(start for start, _ in spans), max(end for _, end in spans)
 
 
+def is_too_long(spans: Sequence[Span]) -> bool:
+    start, end = extent(spans)
+    return end - start > limits.MENTION_CHARACTERS
+
+
 def shifted(spans: Sequence[Span], distance: int) -> tuple[Span, ...]:
     return tuple([(start + distance, end + distance) for start, end in spans])
 
@@ -60,6 +66,8 @@ def same_spelling(first: str, second: str) -> bool:
 
 def fits(text: str, mention: Mention) -> bool:
     """Tell whether a mention's spans lie in the text, and hold what the mention says."""
+    if not mention.spans or is_too_long(mention.spans):
+        return False
     for start, end in mention.spans:
         if not 0 <= start < end <= len(text):
             return False
@@ -115,10 +123,11 @@ def character_counter(text: str, unit: Unit) -> Callable[[int], int]:
     starts = list(itertools.accumulate(map(widths.__getitem__, text), initial=0))
 
     def in_characters(offset: int) -> int:
-        index = bisect.bisect_left(starts, offset)
-        if offset < 0 or index == len(starts):
-            return offset if offset < 0 else len(text) + offset - starts[-1]
-        return index
+        if offset < 0:
+            return offset
+        if offset > starts[-1]:
+            return len(text) + offset - starts[-1]
+        return bisect.bisect_left(starts, offset)
 
     return in_characters
 

@@ -63,7 +63,6 @@ XML_START = re.compile(r"\s*<[?!A-Za-z_]")
 JSON_START = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*[{\]])')
 BIOC_KEY = re.compile(r'"(passages|documents|PubTator3)"\s*:')
 CITATION_START = re.compile(r"^(PMID- |TY  - )", re.MULTILINE)
-BINARY = re.compile("[\x00-\x08\x0e-\x19]")
 ABOUT_THE_DATA = re.compile(r"(read_?me|licen[cs]es?|copying|copyright|notice)([\W_].*)?", re.I)
 
 
@@ -86,7 +85,7 @@ def detect(path: Path) -> Format:
         return xml_format(path, head)
     if not start.strip():
         raise UnknownFormatError(f"{path} is empty.")
-    if BINARY.search(start):
+    if "\0" in start:
         raise UnknownFormatError(f"{path} is not text. Unpack it, or save its text as UTF-8.")
     if JSON_START.match(start):
         if not BIOC_KEY.search(start):

@@ -24,7 +24,7 @@ from pipeline.corpus.options import Options
 from pipeline.corpus.records import Mention, Span
 from pipeline.corpus.tally import Tally
 
-WIDEST_GAP = 1_000  # between passages, in the document's text; their offsets may be further apart
+WIDEST_GAP = 20  # between passages, in the document's text; their offsets may be further apart
 CONCEPT_KEYS = (
     *("identifier", "ncbi gene", "geneid", "ncbi taxonomy", "mesh", "omim", "tmvar"),
     *("concept_id", "cui"),
@@ -46,7 +46,7 @@ def documents(
 ) -> Iterator[Document]:
     for number, (location, record) in enumerate(records):
         layout = best_layout(record)
-        identifier = str(record.id or "").strip()
+        identifier = id_of(record)
         pmid = pmid_of(record, identifier)
         mentions, wholes = without_parts_of_composites(layout)
         yield Document(
@@ -60,14 +60,23 @@ def documents(
         )
 
 
+def about(record: Record) -> list[Infons]:
+    """List the infons that describe a whole article. PMC puts them in the first passage."""
+    return [record.infons, *(passage.infons for passage in record.passages[:1])]
+
+
+def id_of(record: Record) -> str:
+    """Give a record's id, with "PMC" before a PMC number, which would read as another's PMID."""
+    identifier = "" if record.id is None else str(record.id).strip()
+    pmc_ids = [str(record.pmcid), *(infon(infons, "article-id_pmc") for infons in about(record))]
+    if identifier and identifier in [pmc_id.removeprefix("PMC") for pmc_id in pmc_ids]:
+        return f"PMC{identifier}"
+    return identifier
+
+
 def pmid_of(record: Record, identifier: str) -> str:
-    """Find the PMID. A full text's own id is its PMC number, which looks like another's PMID."""
-    infons = [record.infons, *(passage.infons for passage in record.passages[:1])]
-    stated = [str(record.pmid or ""), *(infon(each, "article-id_pmid", "pmid") for each in infons)]
-    pmc_numbers = [str(record.pmcid), *(infon(each, "article-id_pmc") for each in infons)]
-    if identifier not in [number.removeprefix("PMC") for number in pmc_numbers]:
-        stated.append(identifier)
-    return next(filter(str.isdecimal, stated), "")
+    stated = [infon(infons, "article-id_pmid", "pmid") for infons in about(record)]
+    return next(filter(str.isdecimal, [str(record.pmid or ""), *stated, identifier]), "")
 
 
 class Piece(NamedTuple):
@@ -95,7 +104,7 @@ class Layout:
         self.annotations: list[Annotation] = []
         self.links: list[tuple[Link, range]] = []  # each with the annotations that stand beside it
         pieces = [piece for passage in record.passages for piece in self.add_passage(passage)]
-        self.add_annotations(record, pieces)
+        self.add_annotations(record, pieces, 0)
         self.text = "".join(self.parts)
 
     def add_passage(self, passage: Passage) -> list[Piece]:
@@ -107,7 +116,7 @@ class Layout:
             pieces.append(self.add_text(passage, name, None))
         first = len(self.mentions)
         for sentence, piece in zip(passage.sentences or (), pieces, strict=False):
-            self.add_annotations(sentence, [piece])
+            self.add_annotations(sentence, [piece], len(self.mentions))
         self.add_annotations(passage, pieces, first)
         return pieces
 
@@ -127,15 +136,14 @@ class Layout:
         self.surplus += self.unit(text) - len(text)
         return Piece(offset, start, text)
 
-    def add_annotations(
-        self, holder: Passage | Record, pieces: list[Piece], first: int | None = None
-    ) -> None:
-        """Add the annotations of a sentence, passage or record, which lie in these pieces."""
-        first = len(self.mentions) if first is None else first
-        if holder.annotations:
-            ordered = sorted(pieces) or [Piece(0, 0, "")]
-            offsets = [piece.offset for piece in ordered]
-            counters = [character_counter(piece.text, self.unit) for piece in ordered]
+    def add_annotations(self, holder: Passage | Record, pieces: list[Piece], first: int) -> None:
+        """Add the annotations and relations of a sentence, passage or record.
+
+        They lie in these pieces, and `first` is the number of the first mention under the holder.
+        """
+        ordered = sorted(pieces) or [Piece(0, 0, "")]
+        offsets = [piece.offset for piece in ordered]
+        counters = [character_counter(piece.text, self.unit) for piece in ordered]
         for annotation in holder.annotations or ():
             spans: list[Span] = []
             for location in annotation.locations or ():

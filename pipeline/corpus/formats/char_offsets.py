@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from pipeline.corpus.files import UnreadableFileError
-from pipeline.corpus.offsets import fits, text_at
+from pipeline.corpus.offsets import fits, is_too_long, text_at
 from pipeline.corpus.records import Mention, Span
 
 SPAN = re.compile(r"\s*(\d{1,12})\s*-\s*(\d{1,12})\s*")
@@ -36,6 +36,8 @@ class Votes:
     def count(self, sentence: str, spans: tuple[Span, ...], text: str) -> None:
         if not text:
             self.without_text += 1
+            return
+        if not spans or is_too_long(spans):
             return
         longer = exclusive(spans, inclusive=True)
         fits_inclusive = text_at(sentence, longer) == text

@@ -34,6 +34,7 @@ def read(path: Path, options: Options, tally: Tally) -> Iterator[Document]:
         pmc = ids.get("pmc") or ids.get("pmcid")
         identifier = pmid or (f"PMC{pmc.removeprefix('PMC')}" if pmc else ids.get("doi"))
         text, sections = joined(blocks_of(article))
+        tally.excluded.update("sub-article" for _ in article.iterchildren("{*}sub-article"))
         yield Document(
             identifier or f"{stem_of(path)}.doc{number}",
             text,

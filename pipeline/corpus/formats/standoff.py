@@ -19,6 +19,7 @@ from pipeline.corpus.records import Mention
 from pipeline.corpus.standoff_files import annotation_files
 from pipeline.corpus.tally import Tally
 
+MOST_ARGUMENTS = 100  # of an event or a set of equivalents, which are paired with each other
 TEXT_BOUND = re.compile(r"(T\S*)\s+(\S+) ((?:\d{1,12} \d{1,12}; ?)*\d{1,12} \d{1,12})(?:\s(.*))?")
 ANY_TEXT_BOUND = re.compile(r"^T\d+\t\S+ \d+ \d+", re.MULTILINE)
 LINE_END = re.compile("\r\n?|\n")
@@ -55,9 +56,9 @@ class Annotations:
         if line.startswith("T"):
             return self.add_text_bound(line, has_mentions)
         identifier, *words = line.split()
-        if not words:
-            return False
         kind = identifier[0]
+        if not words or (kind in "E*" and len(words) > MOST_ARGUMENTS):
+            return False
         if kind == "E":
             self.add_event(identifier, words)
         elif kind == "R" and len(words) >= 3:
