@@ -30,6 +30,7 @@ ASSERTED = [
     "[MDM2] binds the putative kinase [Plk5].",
     "[eNOS] controls NO signalling through [Src].",
     "[MDM2] binds [LACK].",
+    "[MDM2] binds [p53], whereas zinc does not.",
 ]
 NEGATED = [
     "[MDM2] does not bind [p53].",
@@ -50,6 +51,8 @@ NEGATED = [
     "[MDM2] binds neither DNA nor [p53].",
     "[MDM2] does not bind DNA or interact with [p53].",
     "[MDM2] binds DNA without affecting [p53].",
+    "Zinc binds [p53], whereas [MDM2] does not.",
+    "The mutant [MDM2] lost its ability to bind [p53].",
     "[MDM2] Does Not Bind [p53]",
     "[MDM2] does not bind [p53] in cells, but only in vitro.",
 ]

@@ -82,7 +82,9 @@ def test_which_sentences_get_a_stop(words, expected):
 
 
 def test_a_stop_that_was_the_root_hands_over():
-    syntax = Syntax(["a", "."], ["NN", "."], ["a", "."], [1, -1], ["dep", "root"], [("S", 0, 2), ("X", 1, 2)])
+    syntax = Syntax(
+        ["a", "."], ["NN", "."], ["a", "."], [1, -1], ["dep", "root"], [("S", 0, 2), ("X", 1, 2)]
+    )
     assert without_last_word(syntax) == (["a"], ["NN"], ["a"], [-1], ["root"], [("S", 0, 1)])
 
 
@@ -163,7 +165,9 @@ def literal_loss(annotator, batch, rows):
     network, inventory = annotator.network, annotator.inventory
     tape = Tape(0.3, np.random.default_rng(1))
     states = tape.dropout(network.encode(rows, tape.run))
-    arcs, spans = (scorer.run(states).scores.astype(float) for scorer in (network.arcs, network.spans))
+    arcs, spans = (
+        scorer.run(states).scores.astype(float) for scorer in (network.arcs, network.spans)
+    )
 
     def label_loss(labeller, item, choices, truth):
         scores = labeller.run(states, np.array([item])).scores[0].astype(float)
@@ -172,10 +176,14 @@ def literal_loss(annotator, batch, rows):
     loss = 0.0
     for s, gold in enumerate(batch):
         chains = untrained.chains_of(gold)
-        for word, (tag, head, relation) in enumerate(zip(gold.tags, gold.heads, gold.relations, strict=True), 1):
+        for word, (tag, head, relation) in enumerate(
+            zip(gold.tags, gold.heads, gold.relations, strict=True), 1
+        ):
             loss -= log_softmax(arcs[s, word])[head + 1]
             loss += label_loss(network.tags, (s, word), inventory.tags, tag)
-            loss += label_loss(network.relations, (s, word, head + 1), inventory.relations, relation)
+            loss += label_loss(
+                network.relations, (s, word, head + 1), inventory.relations, relation
+            )
             for last in range(word, len(gold.words) + 1):
                 sign = -1 if (word, last) in chains else 1
                 loss += np.logaddexp(0, sign * spans[s, word, last])

@@ -1,16 +1,27 @@
 """Tokens, collapsing and trees: the code around every parser's model."""
 
+import io
+
+import conllu
+import networkx as nx
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from marked_sentences import marked_sentence
+from random_parses import corpora, sentences
 from support import corpus_xml, unmark, write
 
 import pipeline
-from pipeline.corpus.records import Mention, Sentence
+from pipeline.corpus.records import Analysis, Mention, Sentence, Token
+from pipeline.errors import InputError
+from pipeline.parsing.builtin import BuiltinParser
 from pipeline.parsing.collapse import collapse
+from pipeline.parsing.corpus_parser import CorpusParser
+from pipeline.parsing.parses import MENTION_COLUMNS, Parses
 from pipeline.parsing.syntax import Syntax
 from pipeline.parsing.tokens import tokenize
-from pipeline.parsing.views import graph_view, penn_brackets, tree_view
+from pipeline.parsing.views import conllu_lines, graph_view, penn_brackets, tree_view
 
 
 def cut(text, *mentions):
@@ -40,9 +51,9 @@ def test_tokens_cover_the_text_and_never_straddle_a_mention(text, data):
     spans, members = cut(text, *mentions)
     assert "".join(text[a:b] for a, b in spans).replace(" ", "") == text.replace(" ", "")
     for mention, tokens in zip(mentions, members, strict=True):
-        inside = {place for a, b in mention for place in range(a, b)}
+        inside = {offset for a, b in mention for offset in range(a, b)}
         for token, (a, b) in enumerate(spans):
-            assert {place in inside for place in range(a, b)} == {token in tokens}
+            assert {offset in inside for offset in range(a, b)} == {token in tokens}
 
 
 def edges(words, tree, mentions=()):
@@ -118,14 +129,82 @@ def test_the_corpus_parser_takes_the_files_analyses():
         pipeline.gram("c@corpus", "sl:base=lemma")
 
 
-def test_the_corpus_parser_refuses_a_file_without_analyses():
-    with pytest.raises(pipeline.InputError, match=r"c\.xml:3: sentence 'd0\.s0' has no tokens"):
-        pipeline.parse(write("c.xml", corpus_xml("[A] binds [B].")), parser="corpus")
+A_AND_B = [Token("A", (0, 1), "NN", ""), Token("B", (2, 3), "NN", "")]
+
+
+@pytest.mark.parametrize(
+    ("analysis", "fault"),
+    [
+        (None, "has no tokens"),
+        (Analysis(A_AND_B[:1], [], ""), "has no token for the entity 'm1'"),
+        (Analysis(A_AND_B, [], "(S (NN A) (NN B)"), "has a bad tree"),
+        (Analysis(A_AND_B, [], "(S (NN C))"), "the leaf 'C' is not in the text"),
+        (Analysis(A_AND_B * 5001, [], ""), "limit of 10,000 tokens"),
+    ],
+)
+def test_an_unusable_analysis_can_be_found_before_parsing(analysis, fault):
+    parser, sentence = CorpusParser(), marked_sentence("[A] [B]", analysis)
+    assert parser.fault(marked_sentence("[A] [B]", Analysis(A_AND_B, [], ""))) is None
+    assert fault in parser.fault(sentence)
+    with pytest.raises(InputError, match=f"here: sentence 's' .*{fault}"):
+        parser.parse([sentence])
+
+
+def test_the_limit_on_tokens():
+    parser = BuiltinParser()
+    assert parser.fault(marked_sentence("[A] [B]" + " a" * 9998)) is None
+    too_long = marked_sentence("[A] [B]" + " a" * 9999)
+    assert parser.fault(too_long) == "is past the limit of 10,000 tokens"
+    with pytest.raises(InputError, match="Split the sentence"):
+        parser.parse([too_long])
 
 
 def test_a_very_long_sentence_has_one_tree_and_one_root():
-    pipeline.parse(write("c.xml", corpus_xml("[A] binds " + "more cells, " * 300 + "and [B].")))
-    parse = pipeline.load("c").inputs.sentence(0)
+    sentence = marked_sentence("[A] binds " + "more cells, " * 300 + "and [B].")
+    parse = BuiltinParser().parse([sentence]).sentence(0)
     assert tree_view(parse).leaves() == parse.words
+    assert nx.is_arborescence(nx.DiGraph([(head, token) for token, head in enumerate(parse.heads)]))
     assert parse.heads.count(-1) == 1
-    assert pipeline.gram("c", "kbsps")[0].load()[0, 0] == pytest.approx(1)
+
+
+def test_a_parse_says_what_its_mentions_are():
+    sentence = marked_sentence("[Aspirin] inhibits [COX 1].")
+    sentence.mentions[1] = sentence.mentions[1]._replace(type="Gene", concept="5742")
+    parse = BuiltinParser().parse([sentence]).sentence(0)
+    assert parse.mention_names == ["Aspirin", "COX 1"]
+    assert (parse.mention_types, parse.mention_concepts) == (["", "Gene"], ["", "5742"])
+
+
+@given(corpora)
+def test_parses_survive_packing_joining_and_saving(parses):
+    file = io.BytesIO()
+    Parses.join([Parses.pack(parses[:1]), Parses.pack([]), Parses.pack(parses[1:])]).save(file)
+    loaded = Parses.load(io.BytesIO(file.getvalue()))
+    assert [loaded.sentence(number) for number in range(len(parses))] == parses
+    last = loaded.select(np.array([len(loaded) - 1]))
+    assert last.sentence(0) == parses[-1]._replace(pairs=parses[-1].pairs[-1:])
+
+
+def test_a_file_without_the_mention_columns_loads_with_empty_strings():
+    parses = BuiltinParser().parse([marked_sentence("[A] binds [B].")])
+    parses.save("new.npz")
+    with np.load("new.npz") as arrays:
+        np.savez(
+            "old.npz", **{name: arrays[name] for name in arrays if name not in MENTION_COLUMNS}
+        )
+    assert Parses.load("old.npz").sentence(0) == parses.sentence(0)._replace(mention_names=["", ""])
+
+
+@given(sentences())
+def test_conllu_holds_the_graph_and_reaches_every_token_from_the_root(parse):
+    lines = conllu_lines(parse, "s", " ".join("x" * len(parse.words)))
+    (tokens,) = conllu.parse("\n".join(lines), field_parsers={"deps": lambda cells, i: cells[i]})
+    edges = [
+        (int(head), token["id"], label)
+        for token in tokens
+        for head, label in (item.split(":") for item in token["deps"].split("|"))
+    ]
+    assert sorted((g - 1, d - 1, label) for g, d, label in edges if g) == sorted(parse.edges)
+    assert {label for head, _, label in edges if head == 0} == {"root"}
+    graph = nx.DiGraph([edge[:2] for edge in edges])
+    assert len(nx.descendants(graph, 0)) == len(parse.words)

@@ -46,7 +46,9 @@ def test_words_full_of_punctuation(word):
     assert_as_the_libraries(word)
 
 
-@pytest.mark.parametrize("base", ["", "b", "y", "hop", "hopp", "fall", "sayy", "snow", "Relat", "genera"])
+@pytest.mark.parametrize(
+    "base", ["", "b", "y", "hop", "hopp", "fall", "sayy", "snow", "Relat", "genera"]
+)
 def test_every_ending(base):
     for ending in ENDINGS:
         for last in ("", "s", "ed", "ly"):
@@ -56,7 +58,9 @@ def test_every_ending(base):
 
 def test_every_word_of_aimed(data):
     (path,) = (path for path in (data / "corpora").iterdir() if "aimed" in path.name.lower())
-    sentences = re.findall(r'<sentence [^>]*text="([^"]*)"', gzip.decompress(path.read_bytes()).decode())
+    sentences = re.findall(
+        r'<sentence [^>]*text="([^"]*)"', gzip.decompress(path.read_bytes()).decode()
+    )
     vocabulary = set(" ".join(sentences).split())
     assert len(vocabulary) > 5000
     for word in vocabulary:

@@ -98,6 +98,8 @@ class Scopes:
         if any((ends[0] in phrase) != (ends[1] in phrase) for phrase in self.excluded_phrases):
             return NEGATED
         path = self.path(first, second)
+        if any(self.is_stranded_denial(edge.governor) for edge in path):
+            return NEGATED
         if any(edge.label in CLAUSE_LINKS for edge in path):
             return ASSERTED  # each clause speaks of one candidate, so no cue bears on the pair
         predicates = predicates_of(path)
@@ -124,6 +126,15 @@ class Scopes:
         if bigram == ("or", "not") or self.word_at(token + 1) in cues.AFTER_EMPHATIC_NOT:
             return False
         return self.words[token] in cues.DENYING_MODIFIERS or bigram == ("no", "longer")
+
+    def is_stranded_denial(self, token: int) -> bool:
+        """Spot the "does not" of "A binds B, but C does not". Either word may head its clause."""
+        denial = token if self.words[token] in ("not", "cannot") else token + 1
+        return (
+            self.word_at(denial) in ("not", "cannot")
+            and self.word_at(denial - 1) not in ("or", ",")
+            and self.word_at(denial + 1) in (".", ",", ";", "(", ")")
+        )
 
     def ends_contrast(self, token: int) -> bool:
         is_listed = (self.word_at(token - 1), self.words[token]) in cues.CONTRASTS

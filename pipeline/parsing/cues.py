@@ -38,7 +38,9 @@ HEDGING_GOVERNORS = stems(
 
 # Words that deny only what they link. "A is independent of B" denies a link between A and B, while
 # "binding of A to B is independent of C" does not.
-DENYING_PREDICATES = stems("independent unaffected unchanged unaltered ineffective defective")
+DENYING_PREDICATES = stems(
+    "independent unaffected unchanged unaltered ineffective defective lose lost"
+)
 
 # Words that pass on a denial or a hedge to what they govern: "the binding was not detected".
 REPORTING_WORDS = stems(
@@ -58,10 +60,11 @@ CONTRASTS = frozenset(
         ("although", "not"),
         (",", "not"),
         ("(", "not"),
+        (",", "except"),
         ("rather", "than"),
         ("instead", "of"),
     }
 )
 
-CUE_WORDS = DENYING_MODIFIERS | HEDGING_MODIFIERS | {"rather", "instead", "without", "?"}
+CUE_WORDS = DENYING_MODIFIERS | HEDGING_MODIFIERS | {"rather", "instead", "except", "without", "?"}
 CUE_STEMS = DENYING_GOVERNORS | DENYING_PREDICATES | HEDGING_GOVERNORS
