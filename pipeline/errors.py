@@ -41,10 +41,6 @@ class Faults:
     def __bool__(self) -> bool:
         return bool(self.by_remedy)
 
-    @property
-    def places(self) -> dict[str, list[str]]:
-        return self.by_remedy
-
     def add(self, location: str, fault: str, remedy: str) -> None:
         self.by_remedy.setdefault(remedy, []).append(f"{location}: {fault}")
 

@@ -154,6 +154,15 @@ def test_a_copied_or_moved_project_follows_its_own_corpus(transfer):
     assert pipeline.parse("new/data/c.xml", cache="new/cache")[0].cached
 
 
+def test_a_folder_changes_with_its_corpus_files_only():
+    pipeline.parse(write("papers/a.xml", corpus_xml(*TEXTS)).parent)
+    write("papers/scores.tsv", "id\tscore\n")
+    assert len(pipeline.load("papers")) == 4
+    write("papers/b.pubtator", PUBTATOR)
+    with pytest.raises(InputError, match="has changed"):
+        pipeline.load("papers")
+
+
 def test_a_cache_that_is_moved_alone_still_follows_its_corpus(corpus, cache):
     shutil.move(cache, "far/away")
     relabel(corpus)

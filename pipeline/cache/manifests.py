@@ -83,6 +83,7 @@ class LabelsManifest(Manifest, frozen=True, kw_only=True, tag="labels"):
     has: list[str]  # what kernels can read in the inputs, such as "trees"
     totals: Totals
     content: str  # the digest of its source files
+    corpus_content: str = ""  # the same, without any files of a folder that no reader takes
     request: str = ""  # the key of all that `parse` was given
     tagger: str | None = None  # the gene tagger's identity, if any text was raw
 

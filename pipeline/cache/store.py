@@ -138,7 +138,7 @@ class Cache:
             return str(path.absolute())
 
     def sources(self, dataset: str) -> list[Path]:
-        """Locate a data set's sources, preferring those that were moved or copied with the cache."""
+        """Locate a data set's sources, preferring any that were moved or copied with the cache."""
         pointer = self.current(dataset)
         if pointer.format == 1:
             return [moved_source(Path(path), self.root / dataset) for path in pointer.sources]

@@ -21,7 +21,7 @@ from pipeline.cache.manifests import TextOrigin as TextOrigin
 from pipeline.cache.rows import ROWS, Rows, read_rows, rows_of, text_digest
 from pipeline.cache.store import Cache
 from pipeline.corpus.records import Candidates, Sentence
-from pipeline.corpus.sources import Source
+from pipeline.corpus.sources import Source, files_in, source_files
 from pipeline.errors import InputError
 from pipeline.kernels.kernel import Kernel
 from pipeline.parsing.parses import Parses
@@ -199,7 +199,8 @@ class CorpusDataset(Dataset):
             digest = digest_of(file for path in paths for file in format1.source_files(path))
         else:
             digest = Source(self.full_name, paths).digest()
-        if digest != self.manifest.content:
+        # A report that is saved in a corpus's folder does not change the corpus.
+        if digest != self.manifest.content and corpus_digest(paths) != self.manifest.corpus_content:
             raise SourceChanged(
                 f"{', '.join(map(str, paths))} has changed since it was read as "
                 f"{self.full_name}. Run `parse` on it again."
@@ -244,6 +245,14 @@ class TableDataset(Dataset):
                 f"{paths[0]} has changed since it was read as {self.full_name}. "
                 "Run `table` on it again."
             )
+
+
+def corpus_digest(paths: Sequence[Path]) -> str:
+    """Hash the source files that a reader takes. This opens each file of a folder to tell."""
+    from pipeline.corpus.formats import is_known
+
+    texts = [file.path for file in source_files(paths) if not file.in_folder or is_known(file.path)]
+    return digest_of(file for text in texts for file in files_in(text))
 
 
 def sample_fingerprints(table: Table) -> Hashes:

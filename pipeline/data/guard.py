@@ -1,10 +1,10 @@
 """The one check that every verb makes before it writes a user's file."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from pipeline.cache.store import CURRENT, Cache
+from pipeline.corpus.sources import files_in
 from pipeline.errors import InputError
 from pipeline.runtime.arguments import Folder
 from pipeline.runtime.outputs import RecordedPath, check_output, written_by_us
@@ -21,19 +21,25 @@ class OutputGuard:
     def __init__(self, inputs: Iterable[Path], cache: Folder = None) -> None:
         self.cache = Cache(cache)
         self.outputs: set[Path] = set()
-        # What each protected file or folder is, for the message.
-        self.protected = {
+        roles = {
             path: f"a source of the data set {dataset}"
             for dataset, path in self.cache.all_sources()
         }
-        for path in inputs:
-            self.protected[Path(path).expanduser()] = "an input"
+        roles |= {Path(path).expanduser(): "an input" for path in inputs}
+        # What each protected folder or file is, for the message.
+        self.folders = {path: role for path, role in roles.items() if path.is_dir()}
+        self.files = {
+            identity_of(file): role
+            for path, role in roles.items()
+            if path.is_file()
+            for file in (path, *files_in(path))  # a standoff text comes with its annotations
+        }
 
     def file(self, path: str | Path) -> Path:
         """Check a file that the user named."""
         path = self.checked_file(path)
-        for source, role in self.protected.items():
-            if source.is_dir() and lies_in(path, source):
+        for source, role in self.folders.items():
+            if lies_in(path, source):
                 if path.is_file() and not written_by_us(path):
                     raise InputError(
                         f"{path} lies in {source}, which is {role}, and would be replaced. "
@@ -68,9 +74,8 @@ class OutputGuard:
         if path.resolve() in self.outputs:
             raise InputError(f"{path} is named for two outputs. Give each its own file.")
         self.outputs.add(path.resolve())
-        for source, role in self.protected.items():
-            if same_file(path, source):
-                raise InputError(f"{path} is {role}, and would be replaced. Choose another name.")
+        if path.exists() and (role := self.files.get(identity_of(path))):
+            raise InputError(f"{path} is {role}, and would be replaced. Choose another name.")
         return path
 
     def check_outside_cache(self, path: Path) -> None:
@@ -81,27 +86,21 @@ class OutputGuard:
                 raise InputError(f"{path} lies in the cache, in {folder}. Choose another place.")
 
 
-def same_file(first: Path, second: Path) -> bool:
-    """Compare two paths through symbolic links, hard links and differences of case."""
+def identity_of(path: Path) -> tuple[int, int] | None:
+    """Identify a file through symbolic links, hard links and differences of case."""
     try:
-        return first.samefile(second)
+        status = path.stat()
     except OSError:
-        return False
+        return None
+    return status.st_dev, status.st_ino
+
+
+def same_file(first: Path, second: Path) -> bool:
+    return first.exists() and identity_of(first) == identity_of(second)
 
 
 def lies_in(path: Path, folder: Path) -> bool:
     """Tell whether a path is below a folder, or is a file that a link in the folder leads to."""
     if any(same_file(parent, folder) for parent in path.resolve().parents):
         return True
-    return path.is_file() and any(same_file(path, file) for file in files_below(folder))
-
-
-def files_below(folder: Path) -> Iterator[Path]:
-    visited = set()
-    for parent, subfolders, names in os.walk(folder, followlinks=True):
-        real = os.path.realpath(parent)
-        if real in visited:  # links may form a circle
-            subfolders.clear()
-            continue
-        visited.add(real)
-        yield from (Path(parent, name) for name in names)
+    return path.is_file() and any(same_file(path, file) for file in files_in(folder))

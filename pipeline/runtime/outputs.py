@@ -1,6 +1,7 @@
 """Files that users ask for: each appears whole, and text in it stays text."""
 
 import csv
+import functools
 import os
 import re
 import shutil
@@ -37,7 +38,17 @@ def written_by_us(path: Path) -> bool:
     """Tell whether the ledger vouches for this file as it is now."""
     path = path.resolve()
     ledger = path.with_name(LEDGER)
-    return ledger.is_file() and ledger_line(path, path.name) in ledger.read_bytes()
+    if not ledger.is_file():
+        return False
+    status = ledger.stat()
+    lines = read_ledger(ledger, status.st_size, status.st_mtime_ns)
+    return ledger_line(path, path.name) in lines
+
+
+@functools.lru_cache(1)
+def read_ledger(ledger: Path, size: int, modified: int) -> set[bytes]:
+    """Read a ledger once for all its files, and again when its size or time changes."""
+    return set(ledger.read_bytes().splitlines(keepends=True))
 
 
 def check_output(path: str | Path, folder: bool = False) -> Path:
@@ -91,13 +102,19 @@ def whole_file(path: Path) -> Iterator[Path]:
             draft.replace(target)
 
 
-@contextmanager
-def hidden_folder(parent: Path) -> Iterator[Path]:
-    """Yield an empty folder for a draft, after removing those that killed runs left there."""
-    parent.mkdir(parents=True, exist_ok=True)
+@functools.lru_cache(64)
+def sweep_once(parent: Path) -> None:
+    """Remove the drafts that killed runs left. A run may write very many files to one folder."""
     for abandoned in drafts_in(parent, DRAFT):
         with suppress(OSError), locked(abandoned, wait=False):
             shutil.rmtree(abandoned)
+
+
+@contextmanager
+def hidden_folder(parent: Path) -> Iterator[Path]:
+    """Yield an empty folder for a draft."""
+    parent.mkdir(parents=True, exist_ok=True)
+    sweep_once(parent)
     folder = parent / f".ppi-kernels-{os.urandom(8).hex()}.partial"
     with locked(folder):
         folder.mkdir()

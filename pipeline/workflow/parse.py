@@ -15,7 +15,7 @@ from pipeline.corpus.reader import read_candidates
 from pipeline.corpus.records import Candidates
 from pipeline.corpus.sources import Source, find_sources
 from pipeline.corpus.tally import Tally
-from pipeline.data.datasets import Dataset, current_dataset
+from pipeline.data.datasets import Dataset, corpus_digest, current_dataset
 from pipeline.data.parse_entries import store_parses
 from pipeline.data.storing import Parsed, check_name_is_free, publish, store_labels, summary
 from pipeline.errors import InputError
@@ -150,6 +150,7 @@ class Corpus:
         self.request = "" if in_memory else self.request_key()
         self.found: Dataset | None = None
         self.documents: list[Candidates] = []
+        self.corpus_content = ""
         self.tally = Tally()
         self.tagger: str | None = None
 
@@ -193,6 +194,7 @@ class Corpus:
         sources = [*self.source.paths, *self.in_memory]
         stream = read_candidates(sources, self.options, self.tally, self.tag, self.parser.fault)
         self.documents = list(track(stream, "Reading"))
+        self.corpus_content = corpus_digest(self.source.paths)
         subject = ", ".join(map(str, self.source.paths)) or self.source.name
         if self.source.digest() != self.content:
             raise InputError(f"{subject} changed while it was being read. Run `parse` again.")
@@ -224,6 +226,7 @@ class Corpus:
                 tally.documents, tally.sentences, tally.pairs, tally.positives, dict(tally.skipped)
             ),
             content=self.content,
+            corpus_content=self.corpus_content,
             request=self.request,
             tagger=self.tagger,
         )
