@@ -1,8 +1,9 @@
 """How many cores this process may use, and how many threads its numeric libraries start.
 
-BLAS, the linear algebra library under NumPy, has one thread count for the whole process. Callers
-that each save and restore it would undo each other's work when they overlap, so every limit goes
-through one list here: the smallest applies, and the first count returns when the list is empty.
+BLAS is the linear algebra library under NumPy. Its usual build has one thread count for the whole
+process. Callers that each save and restore it would undo each other's work when they overlap, so
+every limit goes through one list here: the smallest applies, and the first count returns when the
+list is empty. MKL and OpenMP have a count for each calling thread, and need no such care.
 """
 
 import functools
@@ -11,7 +12,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -41,17 +42,50 @@ def usable_cores() -> int:
     return min(cores, quota_cores(CONTROL_GROUP) or cores)
 
 
+def counts_by_thread(library: Any) -> bool:
+    """Tell whether a library that threadpoolctl found has a count for each calling thread."""
+    on_openmp = getattr(library, "threading_layer", None) == "openmp"
+    return on_openmp or library.internal_api in ("mkl", "openmp")
+
+
 class ThreadLimits:
     """The limits that are in force, and what to restore when the last one ends."""
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
-        self.blas_limits: list[int] = []
-        self.job_limits: list[int] = []
+        self.limits: list[int] = []
+        self.job_limits: list[int] = []  # those that also bind OpenMP, and libraries yet to load
+        self.libraries: dict[str, Any] = {}  # by their files
+        self.users_counts: dict[str, int] = {}  # likewise
         self.users_variables: dict[str, str | None] = {}
-        self.users_counts: dict[str, int] = {}  # by the library's file
-        self.libraries: dict[str, Any] = {}
         self.module_count = 0
+
+    @contextmanager
+    def limited(self, count: int, all_libraries: bool) -> Iterator[None]:
+        with self.lock:
+            self.limits.append(count)
+            self.apply()
+            if all_libraries:
+                self.job_limits.append(count)
+                self.set_variables()
+            this_threads_counts = [
+                (library, library.num_threads)
+                for library in self.libraries.values()
+                if counts_by_thread(library) and (all_libraries or library.user_api == "blas")
+            ]
+        try:
+            for library, _ in this_threads_counts:
+                library.set_num_threads(count)
+            yield
+        finally:
+            for library, previous in this_threads_counts:
+                library.set_num_threads(previous)
+            with self.lock:
+                self.limits.remove(count)
+                self.apply()
+                if all_libraries:
+                    self.job_limits.remove(count)
+                    self.set_variables()
 
     def find_libraries(self) -> None:
         """Look for newly loaded libraries. That takes milliseconds, so it waits for an import."""
@@ -60,7 +94,7 @@ class ThreadLimits:
         from threadpoolctl import ThreadpoolController
 
         self.module_count = len(sys.modules)
-        for library in ThreadpoolController().select(user_api="blas").lib_controllers:
+        for library in ThreadpoolController().lib_controllers:
             if library.filepath not in self.libraries and self.users_variables:
                 self.users_counts[library.filepath] = self.count_without_our_variables()
             self.libraries[library.filepath] = library
@@ -70,14 +104,21 @@ class ThreadLimits:
         return int(counts[0]) if counts else usable_cores()
 
     def apply(self) -> None:
+        """Set the counts that the whole process shares."""
+        from threadpoolctl import OpenBLASController
+
         self.find_libraries()
-        limits = self.blas_limits + self.job_limits
+        # threadpoolctl obeys only the thread that spoke first. Here the lock keeps the order.
+        OpenBLASController.clear_controlling_thread(force=True)
         for file, library in self.libraries.items():
-            if limits:
+            if counts_by_thread(library):
+                continue
+            if self.limits:
                 self.users_counts.setdefault(file, library.num_threads)
-                library.set_num_threads(min(limits))
+                library.set_num_threads(min(self.limits))
             elif file in self.users_counts:
                 library.set_num_threads(self.users_counts.pop(file))
+        OpenBLASController.clear_controlling_thread()
 
     def set_variables(self) -> None:
         """Limit the libraries that are not loaded yet: they read these variables as they load."""
@@ -97,35 +138,11 @@ class ThreadLimits:
 thread_limits = ThreadLimits()
 
 
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """Keep BLAS on one thread within the block, so that no rounding depends on the cores."""
-    with thread_limits.lock:
-        thread_limits.blas_limits.append(1)
-        thread_limits.apply()
-    try:
-        yield
-    finally:
-        with thread_limits.lock:
-            thread_limits.blas_limits.pop()
-            thread_limits.apply()
+def one_blas_thread() -> AbstractContextManager[None]:
+    """Keep BLAS on one thread within a block, so that no rounding depends on the cores."""
+    return thread_limits.limited(1, all_libraries=False)
 
 
-@contextmanager
-def library_threads(count: int) -> Iterator[None]:
-    """Keep BLAS and OpenMP, which PyTorch uses, to `count` threads within the block."""
-    from threadpoolctl import ThreadpoolController
-
-    with thread_limits.lock:
-        thread_limits.job_limits.append(count)
-        thread_limits.apply()
-        thread_limits.set_variables()
-    try:
-        # OpenMP has a count for each calling thread, so callers cannot disturb each other.
-        with ThreadpoolController().select(user_api="openmp").limit(limits=count):
-            yield
-    finally:
-        with thread_limits.lock:
-            thread_limits.job_limits.remove(count)
-            thread_limits.apply()
-            thread_limits.set_variables()
+def library_threads(count: int) -> AbstractContextManager[None]:
+    """Keep BLAS and OpenMP, which PyTorch uses, to `count` threads within a block."""
+    return thread_limits.limited(count, all_libraries=True)
