@@ -1,191 +1,277 @@
-"""`predict`: score new text, or a new table, with a saved model."""
+"""`predict`: find interactions in new text, or classify a new table, with a trained model."""
 
-import dataclasses
-import functools
-import threading
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING
 
-from pipeline.cache.rows import write_tsv
-from pipeline.corpus.reader import read_corpus
-from pipeline.corpus.reading import Reading
-from pipeline.corpus.records import Pair, Sentence
-from pipeline.corpus.sources import Source, locate
-from pipeline.errors import InputError
-from pipeline.kernels.encoder import Encoder
-from pipeline.kernels.kernel import PairError
-from pipeline.model.file import Model
-from pipeline.parsing.builtin import BuiltinParser
-from pipeline.parsing.choices import read_parser
-from pipeline.parsing.parser import Parser
-from pipeline.parsing.spacy_parser import SpacyParser
-from pipeline.report.network import Network
-from pipeline.runtime.arguments import listed
-from pipeline.runtime.checksums import digest_of
-from pipeline.runtime.outputs import check_output, text_cell, whole_file
+from pipeline.corpus.document import Document
+from pipeline.corpus.formats import FORMAT_LIST
+from pipeline.corpus.sources import files_in, locate
+from pipeline.corpus.tally import Tally
+from pipeline.data.guard import OutputGuard
+from pipeline.errors import InputError, warn
+from pipeline.model.folder_run import plan_tasks, run_tasks, stored_findings
+from pipeline.model.model import Model, load_model, refuse_for_tables
+from pipeline.model.streaming import TextScorer
+from pipeline.model.verdict_files import Counts, write_pairs, write_samples
+from pipeline.report.edges import write_edges
+from pipeline.report.network import NetworkBuilder, building_network
+from pipeline.report.network_graphml import write_graphml
+from pipeline.runtime.arguments import Folder, listed
+from pipeline.runtime.outputs import whole_file
 from pipeline.runtime.progress import track
-from pipeline.workflow.parse import chunks_of, reading_options, spread
 
-VERDICT = ("score", "probability", "decision")
-loading = threading.Lock()
+if TYPE_CHECKING:
+    from pipeline.model.model import Input
+
+PAGE_ENDINGS = (".html", ".htm")
+NAMED_FAILURES = 20
 
 
 @dataclass
 class Predicted:
+    """What a run of `predict` wrote and counted.
+
+    Attributes
+    ----------
+    out, network, edges : pathlib.Path or None
+        The outputs.
+    documents, sentences : int
+        How many were read.
+    pairs, positives : int
+        The lines of `out`, and those with the decision 1.
+    skipped : dict
+        How much was left out, by reason.
+    node_count, edge_count : int
+        The size of the network, if `edges` or `network` was written.
+    files, reused : int
+        If `out` is a folder: the input files, and those that an earlier run had done.
+    failed : dict
+        If `out` is a folder: the cause for each input file that failed.
+
+    Examples
+    --------
+    >>> result = pipeline.predict("ppi", "papers/", out="pairs/", edges="edges.tsv")
+    >>> result.edge_count, result.failed
+    """
+
     out: Path
     network: Path | None
     documents: int = 0
     sentences: int = 0
     pairs: int = 0
-    positives: int = 0  # by the model's decision
-    skipped: dict[str, int] = dataclasses.field(default_factory=dict)
+    positives: int = 0
+    skipped: dict[str, int] = field(default_factory=dict)
+    edges: Path | None = None
+    node_count: int = 0
+    edge_count: int = 0
+    files: int = 0
+    reused: int = 0
+    failed: dict[str, str] = field(default_factory=dict)
 
-
-class ModelFile(NamedTuple):
-    """Small enough to send to a worker, which loads the model once."""
-
-    path: Path
-    digest: str
-    device: str | None
-
-
-@functools.lru_cache(1)
-def opened(file: ModelFile) -> tuple[Model, Parser | None]:
-    model = Model.load(file.path, file.device)
-    facts = model.facts
-    if facts["parser"]["name"] == "table":
-        return model, None
-    parser = read_parser(facts["parser_spec"], file.device)
-    own = BuiltinParser(file.path, in_model=True)
-    if isinstance(parser, BuiltinParser):
-        parser = own
-    elif isinstance(parser, SpacyParser):
-        parser = dataclasses.replace(parser, trees=own)
-    if parser.analysis is None and parser.signature() != facts["parser"]:
-        raise InputError(
-            f"{file.path} was trained with the parser {facts['parser']}, and the one here is "
-            f"{parser.signature()}. Install that one, or train again."
-        )
-    return model, parser
-
-
-class Scored(NamedTuple):
-    """A line of the output, less the decision."""
-
-    id: str
-    document: str
-    sentence: str
-    e1: str
-    e1_text: str
-    e1_offsets: str
-    e2: str
-    e2_text: str
-    e2_offsets: str
-    text: str
-    score: float
-    probability: float
-
-
-def scored(s: Sentence, pair: Pair, score: float, probability: float) -> Scored:
-    e1, e2 = (
-        (m.id, m.text, ",".join(f"{s.offset + a}-{s.offset + b}" for a, b in m.spans))
-        for m in (s.mentions[pair.e1], s.mentions[pair.e2])
-    )
-    return Scored(pair.id, s.document, s.id, *e1, *e2, s.text, float(score), float(probability))
-
-
-def score_chunk(file: ModelFile, sentences: list[Sentence]) -> list[Scored]:
-    with loading:
-        model, parser = opened(file)
-    assert parser is not None
-    pairs = [(sentence, pair) for sentence in sentences for pair in sentence.pairs]
-    try:
-        verdicts = zip(*model.score(parser.parse(sentences)), strict=True)
-    except PairError as error:
-        sentence, pair = pairs[error.pair]
-        raise InputError(f"{sentence.location}: pair {pair.id!r} {error.message}") from None
-    return [scored(*pair, *verdict) for pair, verdict in zip(pairs, verdicts, strict=True)]
+    def add(self, counts: Counts) -> None:
+        """Count the lines of one TSV."""
+        self.pairs += counts.pairs
+        self.positives += counts.positives
 
 
 def predict(
-    model: str | Path,
-    sources: str | Path | Sequence[str | Path],
+    model: str | Path | Model,
+    sources: "Input | Sequence[Input]",
     *,
     out: str | Path,
+    edges: str | Path | None = None,
     network: str | Path | None = None,
+    min_probability: float | None = None,
     entity_types: str | Sequence[str] | None = None,
+    pair_types: str | Sequence[str] | None = None,
+    genes: str | Path | None = None,
+    strict: bool = False,
     offsets: str | None = None,
     decimal: str | None = None,
     device: str | None = None,
+    cache: Folder = None,
 ) -> Predicted:
-    """Write a TSV with a line for each pair of tagged mentions, or each sample of a table.
+    """Write a TSV with a line for each two mentions in a sentence, or each sample of a table.
 
-    `network` names a GraphML file for the interactions found.
+    Parameters
+    ----------
+    model : str, path or Model
+        A file that `train` wrote, or "ppi" for the packaged model.
+    sources : path, Document or DataFrame, or several of them
+        Files or folders of raw or tagged text; or tables, if the model was trained on one.
+    out : path
+        The TSV. If it is a folder, or a str that ends in "/", each input file gets its own TSV
+        there, and a rerun skips the files that are done.
+    edges : path, optional
+        A TSV with one line for two concepts that interact.
+    network : path, optional
+        The network, as a page if the name ends in ".html", and otherwise as GraphML.
+    min_probability : float, optional
+        The probability from which a decision is positive. By default the model decides.
+    entity_types : str or list of str, optional
+        Keep only mentions of these types.
+    pair_types : str or list of str, optional
+        Pair only mentions of these types, as in "Chemical:Gene".
+    genes : path, optional
+        An NCBI gene_info file for ids and symbols, in place of the packaged human genes.
+    strict : bool
+        Whether anything that would be skipped, with a warning, is an error.
+    offsets : {"inclusive", "exclusive"}, optional
+        How the offsets of PPI XML end, where the file does not show it.
+    decimal : {",", "."}, optional
+        A table's decimal mark, where it is ambiguous.
+    device : str, optional
+        Where PyTorch runs, if the model uses it.
+    cache : path, optional
+        No output may replace a source of this cache's data sets. Nothing is stored in it.
+
+    Returns
+    -------
+    Predicted
+
+    Examples
+    --------
+    >>> pipeline.predict("ppi", "papers/", out="pairs.tsv", network="network.html").positives
     """
-    path = Path(model).expanduser().absolute()
-    file = ModelFile(path, digest_of([path]) if path.is_file() else "", device)
-    loaded, parser = opened(file)
-    result = Predicted(check_output(out), None if network is None else check_output(network))
-    paths = [locate(source) for source in listed(sources)]
-    outputs = {own.resolve() for own in (result.out, result.network) if own}
-    if not paths or len(outputs - {own.resolve() for own in (path, *paths)}) < 1 + bool(network):
-        raise InputError("Give at least one source, and outputs that are none of the inputs.")
-    if parser is None:
-        if network:
-            raise InputError("A table has no network. Leave out --network.")
-        write_verdicts(result, ("id",), table_lines(loaded, paths, decimal))
+    loaded = model if isinstance(model, Model) else load_model(model, device=device)
+    given = [locate(s) if isinstance(s, str | Path) else s for s in listed(sources)]
+    if not given:
+        raise InputError("Give at least one source.")
+    paths = [source for source in given if isinstance(source, Path)]
+    guard = OutputGuard(input_files(loaded, paths, genes), cache)
+    to_folder = str(out).endswith(("/", os.sep)) or Path(out).expanduser().is_dir()
+    result = Predicted(
+        out=guard.folder(out) if to_folder else guard.file(out),
+        network=None if network is None else guard.file(network),
+        edges=None if edges is None else guard.file(edges),
+    )
+    if to_folder and not (loaded.reads_text and len(paths) == len(given)):
+        raise InputError(f"{out} is a folder, which is only for files of text. Name a file.")
+    if not loaded.reads_text:
+        refuse_for_tables(
+            network=network,
+            edges=edges,
+            entity_types=entity_types,
+            pair_types=pair_types,
+            genes=genes,
+        )
+        with whole_file(result.out) as draft:
+            result.add(write_samples(draft, loaded.classify(given, min_probability, decimal)))
         return result
 
-    reading, graph = Reading(reading_options(parser, offsets, entity_types)), Network()
-    chunks = chunks_of(read_corpus(Source("", paths).files(), reading))
-    forks = parser.forks and not any(isinstance(kernel, Encoder) for kernel in loaded.kernels)
-
-    def lines() -> Iterator[Scored]:
-        for chunk in track(spread(forks)(functools.partial(score_chunk, file), chunks), "Scoring"):
-            for line in chunk:
-                if network and line.score > 0:
-                    graph.add(line.e1_text, line.e2_text, line.document, line.probability)
-                yield line
-        if reading.analyses - set(loaded.facts["parser"].get("analysis", "").split(", ")):
-            trained = loaded.facts["parser"]["analysis"]
-            raise InputError(
-                f"The model needs analyses by {trained}, not {reading.analyses}. "
-                "Train one with --parser builtin."
-            )
-
-    write_verdicts(result, Scored._fields[:-2], lines())
-    if result.network:
-        with whole_file(result.network) as draft:
-            graph.write(draft)
-    totals = reading.totals
-    return dataclasses.replace(
-        result, documents=totals.documents, sentences=totals.sentences, skipped=dict(totals.skipped)
+    wants_network = edges is not None or network is not None
+    scorer = loaded.scorer(
+        min_probability,
+        entity_types,
+        pair_types,
+        genes,
+        strict,
+        offsets,
+        wants_network or to_folder,
     )
+    tally = Tally(strict=strict)
+    with ExitStack() as stack:
+        builder = stack.enter_context(building_network()) if wants_network else None
+        if to_folder:
+            fill_folder(result, scorer, paths, guard, tally, builder)
+            tally.finish(scorer.options)
+        else:
+            fill_file(result, scorer, [readable_source(s) for s in given], tally, builder)
+        if builder is not None:
+            write_network(result, scorer, builder)
+    result.documents = tally.documents
+    result.sentences = tally.sentences
+    result.skipped = dict(tally.skipped)
+    return result
 
 
-def table_lines(
-    model: Model, paths: Sequence[Path], decimal: str | None
-) -> Iterator[tuple[Any, ...]]:
-    from pipeline.tables.reading import Layout, read_table
-
-    layout = Layout(**model.facts["options"] | {"decimal": decimal})
-    for path in paths:
-        samples = read_table(path, layout, model.support.names)  # type: ignore[union-attr]
-        yield from zip(samples.ids, *model.score(samples.table), strict=True)
+def input_files(model: Model, paths: Sequence[Path], genes: str | Path | None) -> list[Path]:
+    """List what no output may replace, the annotations beside a standoff text included."""
+    beside = [file for path in paths if path.is_file() for file in files_in(path)]
+    return [model.path, *paths, *beside, *map(Path, listed(genes))]
 
 
-def write_verdicts(
-    result: Predicted, header: Sequence[str], lines: Iterable[tuple[Any, ...]]
+def readable_source(source: object) -> Path | Document:
+    if not isinstance(source, Path | Document):
+        kind = type(source).__name__
+        raise InputError(f"This model reads text, not a {kind}. Give files, folders or Documents.")
+    return source
+
+
+def fill_file(
+    result: Predicted,
+    scorer: TextScorer,
+    sources: Sequence[Path | Document],
+    tally: Tally,
+    builder: NetworkBuilder | None,
 ) -> None:
-    """A line is some text, then a score and a probability. They are counted as they pass."""
-
-    def cells(line: tuple[Any, ...]) -> tuple[Any, ...]:
-        *texts, score, probability = line
-        result.pairs += 1
-        result.positives += bool(score > 0)
-        return *map(text_cell, texts), f"{score:.6f}", f"{probability:.6f}", 1 if score > 0 else -1
-
+    """Write the pairs of all sources into one TSV."""
     with whole_file(result.out) as draft:
-        write_tsv(draft, (*header, *VERDICT), map(cells, lines))
+        results = track(scorer.score(sources, tally), "Scoring")
+        result.add(write_pairs(draft, results, None if builder is None else builder.add))
+        tally.finish(scorer.options)  # which may still refuse the run
+
+
+def fill_folder(
+    result: Predicted,
+    scorer: TextScorer,
+    paths: Sequence[Path],
+    guard: OutputGuard,
+    tally: Tally,
+    builder: NetworkBuilder | None,
+) -> None:
+    """Write a TSV for each input file that has none, and gather the findings of all."""
+    tasks = plan_tasks(paths, result.out, guard)
+    outcomes = track(run_tasks(scorer, tasks), "Scoring files", len(tasks))
+    for task, outcome in zip(tasks, outcomes, strict=True):
+        if outcome.receipt is None:
+            task.tsv.unlink(missing_ok=True)  # an earlier run's would pass for this one's
+            if outcome.unknown_format:
+                tally.skip("file in no known format", outcome.fault)
+                continue
+            result.failed[str(task.source.path)] = outcome.fault
+        else:
+            tally.merge(outcome.receipt.tally)
+            result.add(outcome.receipt.counts)
+            result.reused += outcome.reused
+            if builder is not None:
+                for findings in stored_findings(task):
+                    builder.add(findings)
+        result.files += 1
+    if not result.files:
+        raise InputError(f"No file in the sources can be read. {FORMAT_LIST}")
+    if result.failed:
+        report_failures(result, fatal=tally.strict or len(result.failed) == result.files)
+
+
+def report_failures(result: Predicted, fatal: bool) -> None:
+    """Name the files that failed, in an error or a warning."""
+    lines = [f"{len(result.failed):,} of {result.files:,} files failed, and are left out:"]
+    for file, fault in list(result.failed.items())[:NAMED_FAILURES]:
+        lines.append(f"  {fault}" if fault.startswith(file) else f"  {file}: {fault}")
+    lines.append("Mend or remove them, and run this again. The others will not be done twice.")
+    if fatal:
+        raise InputError("\n".join(lines))
+    warn("\n".join(lines))
+
+
+def write_network(result: Predicted, scorer: TextScorer, builder: NetworkBuilder) -> None:
+    """Merge the findings into edges, and write them in the forms that were asked for."""
+    network = builder.finish(lambda gene_id: scorer.tagger().symbol(gene_id))
+    result.node_count = len(network.nodes)
+    result.edge_count = network.edge_count
+    if result.edges is not None:
+        with whole_file(result.edges) as draft:
+            write_edges(draft, network)
+    if result.network is not None:
+        with whole_file(result.network) as draft:
+            if result.network.suffix.lower() in PAGE_ENDINGS:
+                from pipeline.report.network_page import write_page  # which needs Jinja
+
+                write_page(draft, network)
+            else:
+                write_graphml(draft, network)
