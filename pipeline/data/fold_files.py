@@ -9,10 +9,9 @@ from unicodedata import normalize
 import numpy as np
 
 from pipeline.arrays import Ints
-from pipeline.cache.rows import Rows, write_tsv
+from pipeline.cache.rows import Rows
 from pipeline.errors import Faults, InputError, warn
-from pipeline.learn.folds import random_folds
-from pipeline.runtime.outputs import text_cell, whole_file
+from pipeline.runtime.outputs import text_cell, whole_file, write_tsv
 from pipeline.tables.delimited import read_columns, text_lines
 
 NAMED_DOCUMENTS = 10  # in one message
@@ -103,10 +102,3 @@ def write_folds(path: Path, rows: Rows, folds: Ints) -> None:
     lines = dict.fromkeys(zip(map(text_cell, rows.documents), folds.tolist(), strict=True))
     with whole_file(path) as draft:
         write_tsv(draft, ("document", "fold"), lines)
-
-
-def folds_for(rows: Rows, path: str | Path | None, splits: int, seed: int) -> Ints:
-    """Read the user's folds, or draw random ones."""
-    if path is None:
-        return random_folds(np.array(rows.groups), splits, seed)
-    return read_folds(Path(path), rows)

@@ -6,9 +6,9 @@ from unicodedata import normalize
 
 import numpy as np
 
-from pipeline.cache.rows import HEADER, Rows, write_tsv
+from pipeline.cache.rows import HEADER, Rows
 from pipeline.errors import InputError
-from pipeline.runtime.outputs import text_cell, whole_file
+from pipeline.runtime.outputs import text_cell, whole_file, write_tsv
 from pipeline.tables.classes import sign_of
 from pipeline.tables.delimited import read_columns
 

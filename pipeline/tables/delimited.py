@@ -3,15 +3,18 @@
 import csv
 import io
 import itertools
+import statistics
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from pipeline import limits
 from pipeline.corpus.files import open_stream
 from pipeline.errors import InputError
 
 DELIMITERS = "\t;,|"  # from the least likely to occur inside a cell
 HEAD_LINES = 50  # a title above the header is shorter than this
+HEAD_CHARACTERS = 10_000  # of a line, which are enough to show its delimiter
 
 
 class Line(NamedTuple):
@@ -23,9 +26,8 @@ def text_lines(path: Path) -> Iterator[str]:
     """Yield the lines of a UTF-8 file, which may be gzipped."""
     try:
         with open_stream(path) as stream:
-            for line in io.TextIOWrapper(io.BufferedReader(stream), "utf-8-sig", newline=""):
-                stream.mark()
-                yield line
+            stream.record_limit = limits.WHOLE_FILE_BYTES
+            yield from io.TextIOWrapper(io.BufferedReader(stream), "utf-8-sig", newline="")
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from None
 
@@ -46,13 +48,11 @@ def read_lines(path: Path, delimiter: str) -> Iterator[Line]:
 
 def find_delimiter(path: Path) -> str:
     """Return the first delimiter that splits most of the file's first lines."""
-    head = list(itertools.islice(filter(str.strip, text_lines(path)), HEAD_LINES))
+    lines = itertools.islice(filter(str.strip, text_lines(path)), HEAD_LINES)
+    head = [line[:HEAD_CHARACTERS] for line in lines]
     for delimiter in DELIMITERS:
-        try:
-            widths = sorted(map(len, csv.reader(head, delimiter=delimiter)))
-        except csv.Error:  # under the wrong delimiter, a wide line is one overlong cell
-            continue
-        if widths and widths[len(widths) // 2] > 1:
+        widths = [len(next(csv.reader([line], delimiter=delimiter))) for line in head]
+        if widths and statistics.median_high(widths) > 1:
             return delimiter
     raise InputError(f"{path} has no columns. Separate them with commas, tabs or semicolons.")
 
