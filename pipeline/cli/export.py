@@ -18,6 +18,8 @@ def export(
     folds: options.Folds = None,
     dtype: options.Dtype = "float32",
     device: options.Device = None,
+    labels: options.Labels = "binary",
+    code: options.Code = None,
     cache: options.CacheFolder = None,
     jobs: options.Jobs = None,
     as_json: options.Json = False,
@@ -33,6 +35,7 @@ def export(
         folds=folds,
         dtype=dtype,
         device=device,
+        labels=labels,
         cache=cache,
     )
     report(files, as_json, str)

@@ -15,6 +15,7 @@ def show(
     picture: Annotated[
         Path | None, Option(metavar="FILE", help="Also draw it, as .png, .svg or .pdf.")
     ] = None,
+    code: options.Code = None,
     cache: options.CacheFolder = None,
     as_json: options.Json = False,
 ) -> None:
@@ -23,6 +24,6 @@ def show(
     if as_json:
         print_json([view])
     else:
-        from pipeline.report.terminal import print_pair
+        from pipeline.report.pair_terminal import print_pair
 
         print_pair(view)

@@ -1,31 +1,62 @@
 """All that is shown of one pair."""
 
 import itertools
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeAlias
 
-from pipeline.corpus.records import Dependency
+from pipeline.corpus.records import Dependency, Mention
 from pipeline.parsing.parses import Node
 
-Piece = tuple[
-    str, str
-]  # some text, and the candidate that it is in: "FIRST", "SECOND", "BOTH" or ""
+# Some text, and the candidate that it is in: "FIRST", "SECOND", "BOTH" or "".
+Piece: TypeAlias = tuple[str, str]
+
 COLOURS = {"FIRST": "#0072b2", "SECOND": "#d55e00", "BOTH": "#8e44ad", "OTHER": "#7f7f7f"}
 PATH_COLOUR = "#009e73"
+LABEL_WORDS = {1: "positive", -1: "negative", None: "unlabelled"}
 
 
-def marked_pieces(text: str, first: Mapping[str, Any], second: Mapping[str, Any]) -> list[Piece]:
-    def role(place: int) -> str:
-        a, b = (any(start <= place < end for start, end in m["spans"]) for m in (first, second))
-        return ("", "FIRST", "SECOND", "BOTH")[a + 2 * b]
+def marked_pieces(text: str, first: Mention, second: Mention) -> list[Piece]:
+    """Cut a sentence where one of a pair's two mentions begins or ends."""
 
-    runs = itertools.groupby(range(len(text)), role)
-    return [("".join(text[place] for place in places), own) for own, places in runs]
+    def role_at(offset: int) -> str:
+        in_first = any(start <= offset < end for start, end in first.spans)
+        in_second = any(start <= offset < end for start, end in second.spans)
+        if in_first:
+            return "BOTH" if in_second else "FIRST"
+        return "SECOND" if in_second else ""
+
+    runs = itertools.groupby(range(len(text)), role_at)
+    return [("".join(text[offset] for offset in offsets), role) for role, offsets in runs]
 
 
 @dataclass(frozen=True)
 class PairView:
+    """One pair, as the parser and the kernels see it. A notebook shows it as a picture.
+
+    Attributes
+    ----------
+    name, id : str
+        The corpus, and the pair in it.
+    label : {1, -1, None}
+    sentence : list of (str, str)
+        The text in pieces, each with its role: "FIRST", "SECOND", "BOTH" or "".
+    words, tags, roles : list of str
+        Each token's text, part of speech and role. "OTHER" marks a mention outside the pair.
+    tree : list of Node
+        The constituency tree, each node before its children.
+    edges : list of Dependency
+        The collapsed dependency graph.
+    path : dict of int to int
+        The tokens on the shortest paths between the two mentions, and how far along each is.
+    features : dict of str to dict
+        For each kernel, the value of each feature by its name.
+
+    Examples
+    --------
+    >>> view = pipeline.show("sample", pipeline.load("sample").rows.ids[0])
+    >>> [view.words[token] for token in view.path]
+    """
+
     name: str
     id: str
     label: int | None
@@ -35,19 +66,29 @@ class PairView:
     roles: list[str]
     tree: list[Node]
     edges: list[Dependency]
-    path: dict[int, int]  # the tokens on shortest paths, and how far along each is
-    features: dict[str, dict[str, float]]  # by kernel
+    path: dict[int, int]
+    features: dict[str, dict[str, float]]
 
     @property
     def heading(self) -> str:
-        return f"{self.id} ({ {1: 'positive', -1: 'negative', None: 'unlabelled'}[self.label] })"
+        """Give the pair's id and its label in words."""
+        return f"{self.id} ({LABEL_WORDS[self.label]})"
 
     def on_path(self, edge: Dependency) -> bool:
-        ends = [self.path[token] for token in edge[:2] if token in self.path]
-        return len(ends) == 2 and abs(ends[0] - ends[1]) == 1
+        """Say whether an edge is a step of a shortest path."""
+        if edge.governor not in self.path or edge.dependent not in self.path:
+            return False
+        return abs(self.path[edge.governor] - self.path[edge.dependent]) == 1
 
     def role_under(self, node: Node) -> str:
+        """Return the first role among the tokens under a node of the tree, or ""."""
         return next(filter(None, self.roles[node.start : node.end]), "")
 
     def strongest(self, kernel: str, count: int) -> list[tuple[str, float]]:
+        """List the names and values of a kernel's `count` largest features."""
         return sorted(self.features[kernel].items(), key=lambda item: -abs(item[1]))[:count]
+
+    def _repr_html_(self) -> str:
+        from pipeline.report.pair_picture import notebook_html
+
+        return notebook_html(self)

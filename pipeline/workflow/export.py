@@ -1,35 +1,47 @@
 """`export`: matrices, features and parses in the formats of other tools."""
 
 import re
-import shutil
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Floats, Ints
+from pipeline.arrays import Array, Ints
 from pipeline.cache.matrices import check_space
-from pipeline.cache.rows import ROWS, write_tsv
-from pipeline.data.datasets import Dataset, load
-from pipeline.data.fold_files import folds_for, write_folds
-from pipeline.data.grams import check_dtype, check_fit, gram_of, read_kernels
-from pipeline.errors import InputError
-from pipeline.kernels.engines.feature_map import FeatureMap
-from pipeline.kernels.kernel import Kernel
+from pipeline.cache.rows import ROWS
+from pipeline.data.datasets import CorpusDataset, Dataset, check_fit, load
+from pipeline.data.fold_files import write_folds
+from pipeline.data.grams import bind, check_dtype, gram_of, naming_the_pair
+from pipeline.data.guard import OutputGuard
+from pipeline.data.labels import check_label_kind
+from pipeline.data.row_files import write_user_rows
+from pipeline.errors import InputError, warn
+from pipeline.evaluation.folds import folds_for
+from pipeline.kernels import Kernel, KernelLike, read_kernels
+from pipeline.report import exports
 from pipeline.runtime.arguments import Folder
-from pipeline.runtime.outputs import check_output, text_cell, whole_file
-from pipeline.runtime.progress import track
+from pipeline.runtime.outputs import text_cell, whole_file, write_tsv
 
 FORMATS = ("libsvm", "mat", "npz", "features", "conllu", "penn")
 MAT_BYTES = 2**31 - 1024  # of one variable, less its header
 LIBSVM_BYTES = 16  # of one value, about
+NAME_LETTERS = 55  # MATLAB allows 63, which leaves room for K_ and a number
+
+
+class Export(NamedTuple):
+    """What the formats with kernels write about."""
+
+    dataset: Dataset
+    kernels: dict[str, Kernel]  # by their names in files
+    classes: exports.Classes
+    is_binary: bool
+    guard: OutputGuard
 
 
 def export(
     name: str,
-    kernels: str | Sequence[str] | None = None,
+    kernels: KernelLike | Sequence[KernelLike] | None = None,
     *,
     format: str,
     out: str | Path,
@@ -38,129 +50,150 @@ def export(
     folds: str | Path | None = None,
     dtype: str = "float32",
     device: str | None = None,
+    labels: str = "binary",
     cache: Folder = None,
 ) -> list[Path]:
-    """Write a data set's matrices with the folds of `evaluate`, its features, or its parses.
+    """Write a data set's matrices with the folds of `evaluate`, or its features or parses.
 
-    `out` is a folder for libsvm and features, and a file for the rest. Returns the files written.
+    Parameters
+    ----------
+    name : str
+        A data set in the cache.
+    kernels : str, Kernel or function, or a list of them
+        They are needed for all formats but "conllu" and "penn".
+    format : {"libsvm", "mat", "npz", "features", "conllu", "penn"}
+    out : str or Path
+        A folder for "libsvm" and "features", and a file for the rest.
+    seed, splits : int
+        They fix the random folds, as in `evaluate`.
+    folds : str or Path, optional
+        Your own folds, as in `evaluate`.
+    dtype : {"float32", "float64"}
+        The precision of the matrices.
+    device : str, optional
+        Where PyTorch models run, such as "cuda".
+    labels : {"binary", "types", "directed"}
+        What the classes tell apart.
+    cache : str or Path, optional
+        The cache folder. By default $PIPELINE_CACHE, or else ./cache.
+
+    Returns
+    -------
+    list of Path
+        The files that were written.
+
+    Examples
+    --------
+    >>> [file] = pipeline.export("sample", ["sl", "kbsps"], format="npz", out="sample.npz")
+    >>> matrix = np.load(file)["K_sl"]
     """
     if format not in FORMATS:
         raise InputError(f"There is no format named {format!r}. Choose from: {', '.join(FORMATS)}.")
-    dataset, path = load(name, cache=cache), check_output(out, format in ("libsvm", "features"))
+    check_label_kind(labels)
+    dataset = load(name, cache=cache)
+    guard = OutputGuard([] if folds is None else [Path(folds)], cache)
+    path = guard.folder(out) if format in ("libsvm", "features") else guard.file(out)
     if format in ("conllu", "penn"):
-        return [write_parses(dataset, format, path)]
+        dataset.require("trees" if format == "penn" else "sentences", f"The format {format}")
+        assert isinstance(dataset, CorpusDataset)
+        exports.write_parses(dataset, format, path)
+        return [Path(path)]
+
     chosen = by_file_name(read_kernels(kernels, device))
     check_fit([dataset], chosen.values())
+    job = Export(dataset, chosen, exports.Classes.of(dataset, labels), labels == "binary", guard)
     if format == "features":
-        return list(write_features(dataset, chosen, path))
-    split = folds_for(dataset.rows, folds, splits, seed)
-    size = len(dataset) ** 2 * np.dtype(check_dtype(dtype)).itemsize
+        files = export_features(job, path)
+    else:
+        row_folds = folds_for(dataset.rows, folds, splits, seed)
+        if format == "libsvm":
+            files = export_libsvm(job, row_folds, check_dtype(dtype), path)
+        else:
+            files = export_arrays(job, row_folds, check_dtype(dtype), format, path)
+    return [Path(file) for file in files]
+
+
+def by_file_name(kernels: Iterable[Kernel]) -> dict[str, Kernel]:
+    """Give kernels names that also serve as MATLAB variables, such as kbsps_k_1."""
+    named: dict[str, Kernel] = {}
+    for number, kernel in enumerate(kernels, 1):
+        name = re.sub(r"\W+", "_", str(kernel), flags=re.ASCII)[:NAME_LETTERS]
+        named[f"{name}_{number}" if name in named else name] = kernel
+    return named
+
+
+def write_rows(job: Export, path: Path) -> None:
+    write_user_rows(path, job.dataset.rows, None if job.is_binary else job.classes.cells())
+
+
+def export_features(job: Export, folder: Path) -> list[Path]:
+    for kernel in job.kernels.values():
+        if not kernel.explicit:
+            raise InputError(f"The kernel {kernel} has no sparse features. Use --format npz.")
+    matrix_paths = [job.guard.inside(folder, f"{name}.npz") for name in job.kernels]
+    names_paths = [job.guard.inside(folder, f"{name}.names.tsv") for name in job.kernels]
+    rows_path = job.guard.inside(folder, ROWS)
+    files = []
+    for kernel, *paths in zip(job.kernels.values(), matrix_paths, names_paths, strict=True):
+        with naming_the_pair(kernel, job.dataset):
+            vectors, names = bind(kernel, job.dataset).named_features(job.dataset.inputs)
+        exports.write_features(vectors, names, paths[0], paths[1])
+        files += paths
+    write_rows(job, rows_path)
+    return [*files, rows_path]
+
+
+def export_libsvm(job: Export, folds: Ints, dtype: str, folder: Path) -> list[Path]:
+    dataset, guard = job.dataset, job.guard
+    size = len(dataset) ** 2 * LIBSVM_BYTES * int(folds.max()) * len(job.kernels)
+    check_space(folder.absolute(), size, "This libsvm export")
+    parts = exports.libsvm_parts(dataset.rows.labels, folds, dataset.fingerprints)
+    files_of = {
+        name: {guard.inside(folder / name, file): rows for file, rows in parts.items()}
+        for name in job.kernels
+    }
+    folds_path = guard.inside(folder, "folds.tsv")
+    rows_path = guard.inside(folder, ROWS)
+    classes_path = None if job.is_binary else guard.inside(folder, "classes.tsv")
+    if several := np.count_nonzero(job.classes.membership.sum(axis=1) > 1):
+        warn(f"{several:,} pairs have several classes. LIBSVM gets the first, and {ROWS} has all.")
+
+    files: list[Path] = []
+    for name, kernel in job.kernels.items():
+        matrix = gram_of(dataset, kernel, dtype=dtype).load()
+        exports.write_libsvm(matrix, job.classes.numbers, files_of[name], name)
+        files += files_of[name]
+    write_folds(folds_path, dataset.rows, folds)
+    write_rows(job, rows_path)
+    files += [folds_path, rows_path]
+    if classes_path is not None:
+        with whole_file(classes_path) as draft:
+            write_tsv(draft, ("number", "class"), enumerate(map(text_cell, job.classes.names), 1))
+        files.append(classes_path)
+    return files
+
+
+def export_arrays(job: Export, folds: Ints, dtype: str, format: str, path: Path) -> list[Path]:
+    dataset = job.dataset
+    size = len(dataset) ** 2 * np.dtype(dtype).itemsize
     if format == "mat" and size > MAT_BYTES:
         raise InputError(
             f"A matrix of {dataset.name} takes {size / 1e9:.1f} GB, and a variable in a .mat file "
             "holds 2 GB. Use --format npz, or read the .npy file that `gram` names."
         )
-    each = len(dataset) ** 2 * LIBSVM_BYTES * split.max() if format == "libsvm" else size
-    check_space(path.absolute(), each * len(chosen), f"This {format} export")
-    matrices = {key: gram_of(dataset, kernel, dtype=dtype).load() for key, kernel in chosen.items()}
-    if format == "libsvm":
-        labels = dataset.rows.labels
-        files = [
-            f for key, K in matrices.items() for f in write_libsvm(K, labels, split, path / key)
-        ]
-        write_folds(path / "folds.tsv", dataset.rows, split)
-        return [*files, path / "folds.tsv", copy_rows(dataset, path)]
-    return [write_arrays(dataset, chosen.values(), matrices, split, format, path)]
-
-
-def by_file_name(kernels: Iterable[Kernel]) -> dict[str, Kernel]:
-    """Names that also serve as MATLAB variables, such as kbsps_k_1."""
-    named: dict[str, Kernel] = {}
-    for number, kernel in enumerate(kernels, 1):
-        name = re.sub(r"\W+", "_", str(kernel), flags=re.ASCII)[:55]
-        named[f"{name}_{number}" if name in named else name] = kernel
-    return named
-
-
-def copy_rows(dataset: Dataset, folder: Path) -> Path:
-    with whole_file(folder / ROWS) as draft:
-        shutil.copyfile(dataset.entry.verified(ROWS), draft)
-    return folder / ROWS
-
-
-def write_libsvm(matrix: Floats, labels: Ints, folds: Ints, folder: Path) -> list[Path]:
-    """A line is a whole row. LIBSVM finds the training columns by the serial number after 0:."""
-    numbers = np.unique(folds).tolist()
-    paths = {(n, side): folder / f"fold{n}.{side}" for n in numbers for side in ("train", "test")}
-    digits = np.finfo(matrix.dtype).precision + 2
-    layout = "%d 0:%d " + " ".join(f"{j}:%.{digits}g" for j in range(1, len(matrix) + 1)) + "\n"
-    with ExitStack() as stack:
-        drafts = {key: stack.enter_context(whole_file(path)) for key, path in paths.items()}
-        files = {key: stack.enter_context(draft.open("wb")) for key, draft in drafts.items()}
-        for row, values in enumerate(track(matrix, folder.name, len(matrix))):
-            line = (layout % (labels[row], row + 1, *values.tolist())).encode()
-            for number in numbers:
-                files[number, "test" if folds[row] == number else "train"].write(line)
-    return list(paths.values())
-
-
-def write_arrays(
-    dataset: Dataset,
-    kernels: Iterable[Kernel],
-    matrices: dict[str, Floats],
-    folds: Ints,
-    format: str,
-    path: Path,
-) -> Path:
-    rows, arrays = dataset.rows, {f"K_{key}": matrix for key, matrix in matrices.items()}
-    texts: dict[str, Any] = {
-        "kernels": list(map(str, kernels)),
-        "ids": rows.ids,
-        "groups": rows.groups,
+    check_space(path.absolute(), size * len(job.kernels), f"This {format} export")
+    variables: dict[str, Array | list[str]] = {
+        f"K_{name}": gram_of(dataset, kernel, dtype=dtype).load()
+        for name, kernel in job.kernels.items()
     }
-    variables: dict[str, Any] = {**arrays, "labels": rows.labels.astype(float), "folds": folds}
-    with whole_file(path) as draft, draft.open("wb") as file:
-        if format == "npz":
-            np.savez(file, **(variables | texts))
-        else:
-            from scipy.io import savemat
-
-            cells = {key: np.array(value, object) for key, value in texts.items()}
-            savemat(file, {**variables, **cells}, oned_as="column")
-    return path
-
-
-def write_features(dataset: Dataset, kernels: dict[str, Kernel], folder: Path) -> Iterator[Path]:
-    from scipy import sparse
-
-    maps = {key: k for key, k in kernels.items() if isinstance(k, FeatureMap) and k.explicit}
-    for key in kernels.keys() - maps.keys():
-        raise InputError(f"The kernel {kernels[key]} has no sparse features. Use --format npz.")
-    for key, kernel in maps.items():
-        vectors, names = kernel.vectors(dataset.inputs), kernel.vocabulary(dataset.inputs)
-        keys, columns = np.unique(vectors.keys, return_inverse=True)
-        spelled = [names[own] for own in keys.tolist()]
-        order = sorted(range(len(keys)), key=spelled.__getitem__)
-        parts = vectors.values, np.argsort(order)[columns], vectors.starts
-        matrix = sparse.csr_array(parts, shape=(len(dataset), len(keys))).sorted_indices()
-        matrix.indices, matrix.indptr = sparse.safely_cast_index_arrays(matrix)  # for scikit-learn
-        paths = folder / f"{key}.npz", folder / f"{key}.names.tsv"
-        with whole_file(paths[0]) as values, whole_file(paths[1]) as table:
-            sparse.save_npz(values, matrix)
-            write_tsv(table, ("column", "name"), enumerate(text_cell(spelled[n]) for n in order))
-        yield from paths
-    yield copy_rows(dataset, folder)
-
-
-def write_parses(dataset: Dataset, format: str, path: Path) -> Path:
-    from pipeline.parsing.views import conllu_lines, penn_brackets
-
-    dataset.require("trees" if format == "penn" else "sentences", f"The format {format}")
-    with whole_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        for number, sentence in enumerate(dataset.sentences):
-            parse = dataset.inputs.sentence(number)
-            if format == "penn":
-                print(penn_brackets(parse), file=file)
-            else:
-                print(*conllu_lines(parse, sentence["id"], sentence["text"]), sep="\n", file=file)
-    return path
+    variables["labels"] = job.classes.numbers.astype(float)
+    variables["folds"] = folds
+    variables["kernels"] = [str(kernel) for kernel in job.kernels.values()]
+    variables["ids"] = dataset.rows.ids
+    variables["groups"] = dataset.rows.groups
+    variables["fingerprints"] = np.unique(dataset.fingerprints, return_inverse=True)[1] + 1
+    if not job.is_binary:
+        variables["classes"] = job.classes.names
+        variables["membership"] = job.classes.membership
+    exports.write_arrays(path, format, variables)
+    return [path]

@@ -5,62 +5,92 @@ from pathlib import Path
 
 import numpy as np
 
-from pipeline.data.datasets import load
-from pipeline.data.filling import naming_the_pair
-from pipeline.data.grams import check_fit, read_kernels
-from pipeline.evaluation.presets import REPORT
-from pipeline.kernels import read_kernel
+from pipeline.data.datasets import CorpusDataset, check_fit, load
+from pipeline.data.grams import bind, naming_the_pair
+from pipeline.data.guard import OutputGuard
+from pipeline.kernels import KernelLike, read_kernels
 from pipeline.kernels.structure.graphs import graph_of, path_tokens
 from pipeline.kernels.structure.symbols import CONSTANTS, roles_of
 from pipeline.report.pair import PairView, marked_pieces
 from pipeline.runtime.arguments import Folder, listed
-from pipeline.runtime.outputs import check_output, whole_file
+from pipeline.runtime.outputs import whole_file
+
+USUAL_KERNELS = ("sl", "st", "kbsps")  # one each on words, on the tree and on the graph
 
 
 def show(
     name: str,
     pair: str,
-    kernels: str | Sequence[str] | None = None,
+    kernels: KernelLike | Sequence[KernelLike] | None = None,
     *,
     picture: str | Path | None = None,
     cache: Folder = None,
 ) -> PairView:
-    """Describe a pair by its id. `picture` names a .png, .svg or .pdf file to draw it in.
+    """Describe one pair: its sentence, tree, dependency graph and features.
 
-    The default kernels are those of sl, st and kbsps that the corpus's analyses allow.
+    Parameters
+    ----------
+    name : str
+        A corpus in the cache.
+    pair : str
+        The pair's id, as in `load(name).rows.ids`.
+    kernels : str, Kernel or function, or a list of them
+        Whose features to list. By default those of sl, st and kbsps that the parses allow.
+    picture : str or Path, optional
+        A .png, .svg or .pdf file to draw the pair in.
+    cache : str or Path, optional
+        The cache folder. By default $PIPELINE_CACHE, or else ./cache.
+
+    Returns
+    -------
+    PairView
+        A notebook shows it as a picture.
+
+    Examples
+    --------
+    >>> first_id = pipeline.load("sample").rows.ids[0]
+    >>> pipeline.show("sample", first_id, "sl").strongest("sl", 3)
     """
-    dataset = load(name, cache=cache)
-    dataset.require("sentences", "`show`")
-    path = None if picture is None else check_output(picture)
-    row, parses = dataset.row_of(pair), dataset.inputs
-    usual = [k for k in map(read_kernel, REPORT.kernels) if set(k.needs) <= dataset.contents]
-    chosen = read_kernels(kernels) if listed(kernels) else usual
-    check_fit([dataset], chosen)
-    number = parses.columns.pair_sentence[row]
-    sentence, parse = dataset.sentences[number], parses.sentence(number)
-    first, second = parse.pairs[row - np.searchsorted(parses.columns.pair_sentence, number)]
+    corpus = load(name, cache=cache)
+    corpus.require("sentences", "`show`")
+    assert isinstance(corpus, CorpusDataset)
+    path = None if picture is None else OutputGuard([], cache).file(picture)
+    row = corpus.row_of(pair)
+    if given := listed(kernels):
+        chosen = read_kernels(given)
+    else:
+        chosen = [k for k in read_kernels(USUAL_KERNELS) if set(k.needs) <= corpus.contents]
+    check_fit([corpus], chosen)
     features = {}
     for kernel in chosen:
-        with naming_the_pair(kernel, dataset):
-            features[str(kernel)] = kernel.explain(parses, row)
-    view = PairView(
-        name=dataset.name,
-        id=pair,
-        label=int(dataset.rows.labels[row]) or None,
-        sentence=marked_pieces(
-            sentence["text"], *(sentence["mentions"][m] for m in (first, second))
-        ),
-        words=parse.words,
-        tags=parse.tags,
-        roles=[CONSTANTS[-role - 1] if role else "" for role in roles_of(parses.columns, row)],
-        tree=parse.nodes,
-        edges=parse.edges,
-        path=path_tokens(parses.columns, graph_of(parses.columns), row),
-        features=features,
-    )
-    if path:
+        with naming_the_pair(kernel, corpus):
+            features[str(kernel)] = bind(kernel, corpus).explain(corpus.inputs, row)
+    view = view_of(corpus, row, features)
+    if path is not None:
         from pipeline.report.pair_picture import draw
 
         with whole_file(path) as draft:
             draw(view, draft)
     return view
+
+
+def view_of(corpus: CorpusDataset, row: int, features: dict[str, dict[str, float]]) -> PairView:
+    """Gather what is shown of the pair in this row."""
+    columns = corpus.inputs.columns
+    number = columns.pair_sentence[row]
+    sentence = corpus.sentences[number]
+    parse = corpus.inputs.sentence(number)
+    first, second = parse.pairs[row - np.searchsorted(columns.pair_sentence, number)]
+    return PairView(
+        name=corpus.name,
+        id=corpus.rows.ids[row],
+        label=int(corpus.rows.labels[row]) or None,
+        sentence=marked_pieces(sentence.text, sentence.mentions[first], sentence.mentions[second]),
+        words=parse.words,
+        tags=parse.tags,
+        roles=[CONSTANTS[-role - 1] if role else "" for role in roles_of(columns, row)],
+        tree=parse.nodes,
+        edges=parse.edges,
+        path=path_tokens(columns, graph_of(columns), row),
+        features=features,
+    )
