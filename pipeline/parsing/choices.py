@@ -68,7 +68,7 @@ def parser_of_model(
     parser = read_parser(spec, device)
     if recorded := builtin_part(signature):
         builtin = BuiltinParser(
-            model_file or WEIGHTS,
+            model_file.absolute() if model_file else WEIGHTS,
             in_model=model_file is not None,
             final_stop=bool(recorded.get("final_stop")),
         )
