@@ -21,7 +21,7 @@ from pipeline.cache.entry import (
     write_manifest,
 )
 from pipeline.cache.format1 import moved_source
-from pipeline.cache.manifests import AnyManifest, Pointer
+from pipeline.cache.manifests import AnyManifest, DerivedManifest, GramManifest, Pointer
 from pipeline.errors import InputError, warn
 from pipeline.runtime.arguments import Folder
 
@@ -188,8 +188,10 @@ class Cache:
             manifest = fill(draft)
             shutil.rmtree(folder / RESUME, ignore_errors=True)
             write_manifest(folder, manifest, draft.checksums)
-            for file in filter(Path.is_file, folder.rglob("*")):
-                sync(file)
+            # What a kernel makes is large, and is made again unasked if a power cut damages it.
+            if not isinstance(manifest, GramManifest | DerivedManifest):
+                for file in folder.iterdir():
+                    sync(file)
             path.parent.mkdir(exist_ok=True)
             folder.rename(path)
         return Entry.open(path), False

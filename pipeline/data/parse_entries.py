@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,12 +16,13 @@ from pipeline.corpus.records import Sentence
 from pipeline.data.chunks import sentence_chunks
 from pipeline.data.datasets import PARSES
 from pipeline.errors import warn
+from pipeline.parsing.builtin import BuiltinParser
 from pipeline.parsing.parser import Parser
 from pipeline.parsing.parses import Parses
-from pipeline.runtime.executor import map_tasks
+from pipeline.runtime.executor import in_cluster, map_tasks, on_threads
 from pipeline.runtime.progress import track
 
-FEWEST_CHUNKS_FOR_PROCESSES = 4  # with less work, starting the workers costs more than they save
+MOST_CHUNKS_ON_THREADS = 3
 SENTENCES_NAMED = 20  # in a warning
 
 
@@ -65,13 +66,20 @@ def parse_resumably(parser: Parser, chunks: list[list[Sentence]], saved: Path) -
         except (zipfile.BadZipFile, EOFError, ValueError):  # the run was killed while it wrote
             path.unlink()
     missing = [number for number in range(len(chunks)) if number not in parts]
-    processes = parser.forks and len(missing) >= FEWEST_CHUNKS_FOR_PROCESSES
-    results = map_tasks(parser.parse, [chunks[number] for number in missing], processes)
+    results = parse_chunks(parser, [chunks[number] for number in missing])
     for number, part in zip(missing, track(results, "Parsing", len(missing)), strict=True):
         parts[number] = part
         if len(parts) < len(chunks):
             part.save(saved / f"{number}.npz")
     return Parses.join(parts[number] for number in range(len(chunks)))
+
+
+def parse_chunks(parser: Parser, chunks: list[list[Sentence]]) -> Iterator[Parses]:
+    """Parse on all cores. The builtin parser is through a few chunks before workers could start."""
+    is_brief = isinstance(parser, BuiltinParser) and len(chunks) <= MOST_CHUNKS_ON_THREADS
+    if is_brief and not in_cluster():
+        return on_threads(parser.parse, chunks)
+    return map_tasks(parser.parse, chunks, parser.forks)
 
 
 def contents_of(parses: Parses, sentences: Sequence[Sentence]) -> list[str]:
