@@ -1,18 +1,21 @@
+"""The unified PPI format and its dialects."""
+
 import gzip
 import re
 
 import pytest
-from support import corpus_xml, read, sentence_xml, write
+from support import candidates, corpus_xml, read, sentence_xml, write
 
-import pipeline
 from pipeline import InputError, InputWarning, limits
+from pipeline.corpus.formats import ppi_xml
+from pipeline.corpus.options import Options
 
 TEXTS = ("Après ça, [KinA] binds [[Spo0F] kinase] alone.", "So [σE]-dependent 𝛼𝛽 [SpoIIID] acts.")
 CLEAN = corpus_xml(*TEXTS)
 
 
 def content(*paths, **options):
-    return [sentence._replace(place="") for sentence in read(*paths, **options)[0]]
+    return [sentence._replace(location="") for sentence in read(*paths, **options)[0]]
 
 
 def one_document(*sentences):
@@ -23,9 +26,9 @@ def test_pairs_come_from_interactions_in_file_order():
     [first, _], totals = read(write("c.xml", CLEAN))
     assert [mention.text for mention in first.mentions] == ["KinA", "Spo0F kinase", "Spo0F"]
     assert first.pairs == [
-        ("d0.s0.p0", 0, 1, True),
-        ("d0.s0.p1", 0, 2, False),
-        ("d0.s0.p2", 1, 2, False),
+        ("d0.s0.p0", 0, 1, True, (("", 0),)),
+        ("d0.s0.p1", 0, 2, False, ()),
+        ("d0.s0.p2", 1, 2, False, ()),
     ]
     assert (totals.documents, totals.sentences, totals.pairs, totals.positives) == (2, 2, 4, 2)
 
@@ -46,8 +49,10 @@ def test_listed_pairs_are_kept_and_the_rest_counted():
     xml = one_document(
         sentence_xml("s", "[A] [B] [C] x", inside=pairs), sentence_xml("t", "[D] [E] x", inside="")
     )
-    [sentence], totals = read(write("c.xml", xml))
-    assert sentence.pairs == [("p0", 1, 0, True), ("p4", 0, 2, False)]
+    [document], totals = candidates(write("c.xml", xml))
+    [sentence] = document.sentences
+    assert [pair[:4] for pair in sentence.pairs] == [("p0", 1, 0, True), ("p4", 0, 2, False)]
+    assert document.missed == (("s.e0", "t.e0", "", True),)
     assert totals.skipped == {"repeated pair": 1, "self pair": 1, "crosses sentences": 1}
 
 
@@ -62,6 +67,39 @@ def test_triggers_are_not_mentions_and_a_corpus_without_labels_is_unlabelled():
 def test_a_file_without_relations_follows_its_corpus():
     silent = write("b.xml", corpus_xml("[A] and [B].", inside="").replace("d0", "x"))
     assert [pair.label for pair in read(write("a.xml", CLEAN), silent)[0][-1].pairs] == [False]
+
+
+def test_in_new_text_each_file_says_for_itself_whether_it_lists_pairs():
+    pair = '<pair id="p" e1="d0.s0.e0" e2="d0.s0.e2" interaction="perhaps"/>'
+    listing = write("a.xml", corpus_xml("[A] [B] [C] x", inside=pair))
+    silent = write("b.xml", corpus_xml("[D] and [E].", inside="").replace("d0", "x"))
+    sentences, _ = read(listing, silent, new_text=True)
+    assert [s.pairs for s in sentences] == [[("p", 0, 2, None, ())], [("x.s0.p0", 0, 1, None, ())]]
+
+
+def test_new_text_is_streamed_in_batches(monkeypatch):
+    monkeypatch.setattr(ppi_xml, "BATCH_SENTENCES", 2)
+    path = write("c.xml", corpus_xml(*["[A] and [B]."] * 2000) + "<broken")
+    assert next(ppi_xml.read(path, Options(new_text=True), None)).id == "d0"
+
+
+def test_relations_keep_their_type_and_direction():
+    links = [
+        'e1="s.e1" e2="s.e0" type="inhibits"',
+        'e1="s.e1" e2="s.e0" type="inhibits"',
+        'e1="s.e0" e2="s.e1" type="binds" directed="False"',
+        'e1="s.e1" e2="s.e0" type="binds" directed="false"',
+        'e1="s.e0" e2="s.e2" type="neg"',
+    ]
+    inside = "".join(f"<interaction {link}/>" for link in links)
+    [sentence], _ = read(
+        write("c.xml", one_document(sentence_xml("s", "[A] [B] [C] x", inside=inside)))
+    )
+    assert [pair.relations for pair in sentence.pairs] == [
+        (("inhibits", 1), ("binds", None)),
+        (),
+        (),
+    ]
 
 
 @pytest.mark.parametrize("separator", ",;")
@@ -104,47 +142,72 @@ def test_offsets_that_cannot_be_decided_are_asked_for():
 
 def test_a_near_miss_is_moved_to_the_nearest_occurrence():
     clean = corpus_xml("Ras and [Ras] bind [Raf] and [Mek].")
-    with pytest.warns(InputWarning, match=r"moved .*: d0\.s0\.e0\.$"):
-        moved = content(write("c.xml", clean.replace('"8-10"', '"6-8"')))
-    assert moved == content(write("clean.xml", clean))
+    path = write("c.xml", clean.replace('"8-10"', '"6-8"'))
+    assert content(path) == content(write("clean.xml", clean))
+    with pytest.warns(InputWarning, match=r"c\.xml:3: d0\.s0\.e0 'Ras' in 'd0', at 6-9"):
+        read(path)[1].finish(Options())
 
 
-def test_every_fault_is_listed_with_its_line():
-    xml = (
-        CLEAN.replace('text="KinA"', 'text="KinB"')
-        .replace('e2="d1.s0.e1"', 'e2="nobody"')
-        .replace('<document id="d1"', '<document id="d0"')
-        .replace('id="d0.s0.e2"', 'id="d0.s0.e1"')
-        .replace('<sentence id="d1.s0"', '<sentence id="a&#9;b"')
+def test_a_discontinuous_near_miss_is_moved_although_it_overlaps_another_mention():
+    clean = corpus_xml("[Drug] and [(R)-] or [(S)-toxin] x").replace(
+        '"9-12" text="(R)-"', '"9-12;21-25" text="(R)-toxin"'
     )
-    with pytest.raises(InputError) as caught:
-        read(write("c.xml", xml))
-    for fault in (
-        "c.xml:4: entity 'd0.s0.e0' has the text 'KinB'",
-        "c.xml:6: the entity id 'd0.s0.e1' repeats",
-        "c.xml:10: the document id 'd0' repeats",
-        "c.xml:11: the id 'a\\tb' would break a table",
-        "c.xml:14: 'd1.s0.i0' names the entity 'nobody'",
-    ):
-        assert fault in str(caught.value)
+    slipped = write("c.xml", clean.replace("9-12;21-25", "8-11;20-24"))
+    assert content(slipped) == content(write("clean.xml", clean))
+
+
+def test_an_entity_stays_in_its_own_sentence():
+    xml = one_document(
+        sentence_xml("s", "[A] binds [B] here."), sentence_xml("t", "[A] and [C].", inside="")
+    ).replace('"0-0"', '"16-16"', 1)
+    [first, second], _ = read(write("c.xml", xml))
+    assert [m.spans for m in first.mentions] == [((0, 1),), ((8, 9),)]
+    assert [m.id for m in second.mentions] == ["t.e0", "t.e1"]
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "skipped", "pairs", "missed"),
+    [
+        ('text="KinA"', 'text="KinB"', {"mention misses its text": 1, "names a missing mention": 1}, 2, 1),
+        ('"10-13"', '"ten"', {"mention misses its text": 1, "names a missing mention": 1}, 2, 1),
+        ('e2="d1.s0.e1"', 'e2="nobody"', {"names a missing mention": 1}, 4, 1),
+        ('id="d0.s0.e2"', 'id="d0.s0.e1"', {"document with unusable ids": 1}, 1, 0),
+        ('<sentence id="d1.s0"', '<sentence id="a&#9;b"', {"document with unusable ids": 1}, 3, 0),
+    ],
+)  # fmt: skip
+def test_a_fault_costs_only_its_own_record(good, bad, skipped, pairs, missed):
+    path = write("c.xml", CLEAN.replace(good, bad))
+    _, tally = read(path)
+    assert (tally.skipped, tally.pairs, tally.missed) == (skipped, pairs, missed)
+    with pytest.raises(InputError, match=r"c\.xml:\d+: .*leave out --strict"):
+        read(path, strict=True)
+
+
+def test_files_that_use_the_same_ids_for_other_text_give_distinct_rows():
+    first = write("a.xml", corpus_xml("[A] binds [B]."))
+    sentences, tally = read(first, write("b.xml", corpus_xml("[C] binds [D].")), first)
+    assert [(s.group, s.pairs[0].id) for s in sentences] == [
+        ("d0", "d0.s0.p0"),
+        ("d0", "d0.s0.part2.p0"),
+    ]
+    assert tally.skipped == {"repeated document": 1}
 
 
 @pytest.mark.parametrize(
     ("xml", "message"),
     [
-        ("", "c.xml:1: cannot be read as XML"),
+        ("", "c.xml is empty"),
         (CLEAN[:-30], r"c.xml:\d+: cannot be read as XML"),
         (LATIN, "Save the file as UTF-8"),
         (gzip.compress(CLEAN.encode())[:-20], "gzip data is damaged"),
-        ("<html/>", "holds no <document>"),
+        ("<html/>", "its root is <html>. These formats are read"),
+        ("<corpus/>", "holds no <document>"),
         (CLEAN.replace("<interaction", '<pair interaction="perhaps"'), "has the label 'perhaps'"),
-        (CLEAN.replace('"10-13"', '"ten"'), "covers no text"),
         ('<!DOCTYPE corpus SYSTEM "a.dtd">' + CLEAN.replace("alone", "&alpha;"), "never expanded"),
         ('<!DOCTYPE corpus [<!ENTITY a "b">]>' + CLEAN.replace("alone", "&a;"), "never expanded"),
         ("<a>" * 300 + CLEAN + "</a>" * 300, "limit on XML depth is 256"),
-        (corpus_xml("[a] " * 1001 + "."), "1,001 mentions, past the limit"),
     ],
-    ids=range(11),
+    ids=range(10),
 )
 def test_bad_files_are_refused_with_the_cause(xml, message):
     with pytest.raises(InputError, match=message):
@@ -175,6 +238,7 @@ def test_documents_with_one_origin_are_one_group():
     ],
 )
 def test_published_dialects(data, sources, pairs, positives):
-    [parsed] = pipeline.parse([data / "dialects" / source for source in sources], name="c")
-    assert (parsed.pairs, parsed.positives) == (pairs, positives)
-    assert set(pipeline.load("c").rows.labels) == ({1, -1} if positives else {0})
+    sentences, tally = read(*(data / "dialects" / source for source in sources))
+    assert (tally.pairs, tally.positives) == (pairs, positives)
+    labels = {pair.label for sentence in sentences for pair in sentence.pairs}
+    assert labels == ({True, False} if positives else {None})

@@ -101,10 +101,11 @@ def read_text(path: Path) -> str:
 def xml_elements(path: Path, *names: str, in_prose: bool = False) -> Iterator[etree._Element]:
     """Yield each element with one of these names, in any namespace, and free it afterwards.
 
-    `in_prose` says that the caller reads no text from attributes, and deals with entity nodes.
+    `in_prose` says that the text is in elements, not attributes. Its spaces and entity nodes stay.
     """
     with open_stream(path) as stream:
-        events = etree.iterparse(stream, tag=[f"{{*}}{name}" for name in names], **XML_SETTINGS)
+        tags = [f"{{*}}{name}" for name in names]
+        events = etree.iterparse(stream, tag=tags, remove_blank_text=not in_prose, **XML_SETTINGS)
         try:
             for number, (_, element) in enumerate(events):
                 if number == 0:

@@ -2,6 +2,7 @@
 
 import html
 import itertools
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from pipeline.corpus.tally import Tally
 
 Infons = dict[str, object] | None
 DAMAGED = "damaged document"
+# An escaped backslash, a whole surrogate pair, or (in the group) half of one.
+SURROGATE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..))", re.IGNORECASE)
 
 
 class Location(msgspec.Struct):
@@ -93,7 +96,7 @@ def json_records(path: Path, tally: Tally) -> Iterator[tuple[str, Record]]:
     decoder = msgspec.json.Decoder(Record, strict=False)
     for location, value in json_values(path):
         try:
-            documents = documents_in(value)
+            documents = documents_in(without_half_characters(value))
         except (msgspec.DecodeError, RecursionError) as error:
             if location == str(path):
                 raise UnreadableFileError(
@@ -125,9 +128,14 @@ def json_values(path: Path) -> Iterator[tuple[str, str]]:
             yield f"{path}:{number}", line
 
 
+def without_half_characters(value: str) -> str:
+    """Replace each half of a surrogate pair, which would make all of the JSON unreadable."""
+    return SURROGATE.sub(lambda escape: r"\ufffd" if escape[1] else escape[0], value)
+
+
 def is_whole_line(line: str) -> bool:
     try:
-        msgspec.json.decode(line, type=msgspec.Raw)
+        msgspec.json.decode(without_half_characters(line), type=msgspec.Raw)
     except (msgspec.DecodeError, RecursionError):
         return False
     return True

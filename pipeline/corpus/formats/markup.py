@@ -18,7 +18,7 @@ BLOCKS = frozenset(
 )
 # These may stand in the middle of a sentence, and are read after it.
 FLOATS = frozenset({"fig", "fig-group", "table-wrap", "table-wrap-group", "supplementary-material"})
-NOT_TEXT = frozenset({"tex-math", "annotation", "annotation-xml", "object-id", "graphic", "media"})
+NOT_TEXT = frozenset({"tex-math", "annotation", "annotation-xml", "object-id", "alt-text"})
 SPACED = frozenset({"break", "br", "disp-formula", "DispFormula", "term", "def"})
 NOTE_TYPES = ("bibr", "fn", "table-fn")
 BREAK = "\0"  # between blocks; no XML text holds it
