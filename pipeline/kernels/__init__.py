@@ -2,6 +2,7 @@
 
 from pipeline.kernels.apg import AllPaths
 from pipeline.kernels.cosine import PathCosine
+from pipeline.kernels.cues import Cues
 from pipeline.kernels.custom import feature_kernel
 from pipeline.kernels.edit import PathEdit
 from pipeline.kernels.encoder import Encoder
@@ -41,6 +42,7 @@ BUILT_IN: tuple[type[Kernel], ...] = (
     PathCosine,
     PathEdit,
     AllPaths,
+    Cues,
     Encoder,
     Mentions,
     Linear,
