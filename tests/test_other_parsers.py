@@ -71,7 +71,17 @@ def test_en_core_web_sm():
     assert parse.lemmas[5] == "bind"
 
 
-def test_stanza(tmp_path, monkeypatch):
+@pytest.fixture
+def one_torch_thread():
+    """Keep PyTorch on one thread: on tiny models, its threads only wait for each other."""
+    torch = pytest.importorskip("torch")
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
+
+
+def test_stanza(tmp_path, monkeypatch, one_torch_thread):
     folder = tmp_path / "models"
     monkeypatch.setenv("STANZA_RESOURCES_DIR", str(folder))  # Stanza reads it as it is imported
     pytest.importorskip("stanza")
