@@ -94,7 +94,8 @@ def test_a_mention_is_never_moved_onto_another():
 
 
 @pytest.mark.parametrize(
-    ("start", "counted"), [("𝛼𝛼𝛼𝛼", 16), ("𝛼𝛼𝛼𝛼", 8), ("x\r\n" * 4, 8), ("x\n" * 4, 12)]
+    ("start", "counted"),
+    [("𝛼𝛼𝛼𝛼", 16), ("𝛼𝛼𝛼𝛼", 8), ("x\r\n" * 4, 8), ("x\n" * 4, 12), ("e\u0301" * 4, 4)],
 )
 def test_the_unit_of_offsets_is_found_for_a_whole_document(start, counted):
     mentions = [("p53", counted + offset, counted + offset + 3) for offset in (0, 4, 8)]

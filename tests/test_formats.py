@@ -89,9 +89,9 @@ def test_events_give_relations_between_mentions(files):
 
 
 def test_brat_relations_concepts_and_damaged_lines():
-    write("c/7.txt", TEXT.replace("\n", "\r\n"))
+    write("c/7.TXT", TEXT.replace("\n", "\r\n"))
     more = "R1\tBinds Arg2:T1 Arg1:T4\nN1\tReference T1 Gene:42\tAbc1\n#1\tNote T1\tx\nT9\tbroken\n"
-    write("c/7.ann", A1 + more)
+    write("c/7.ANN", A1 + more)
     [sentence], tally = read("c")
     assert related(sentence) == {("Abc1", "Xyz2", "Binds", "Xyz2")}
     assert sentence.mentions[0] == ("7.m0", "Abc1", ((0, 4),), "Protein", "Gene:42")
@@ -154,8 +154,10 @@ def test_a_doctype_reads_no_other_file():
     assert "TNF&secret;" in article.text
 
 
-def test_plain_text():
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_plain_text(line_end):
     text = "[A title]\r\n\r\nAbbreviations\r\nA, a gene\r\n\r\nProse.\r\n2. References\r\nCited."
+    text = text.replace("\r\n", line_end)
     [document], _ = documents(write("my paper.v2.txt", text.encode("utf-8-sig")))
     assert (document.id, document.text, document.raw) == ("my paper.v2", text, True)
     assert [(name, body.strip()) for name, body in sections(document)][1::2] == [

@@ -1,10 +1,12 @@
 """Public corpora in their makers' formats, against counts made without our readers."""
 
 import gzip
+import inspect
 import itertools
 import json
 import re
 import tarfile
+from pathlib import Path
 from xml.etree import ElementTree
 
 import chemprot
@@ -143,6 +145,12 @@ def test_chemprot_as_documents(unpack):
     for sentence in itertools.chain.from_iterable(document.sentences for document in found):
         for pair in sentence.pairs:
             assert all(sentence.mentions[r.source].type == "CHEMICAL" for r in pair.relations)
+
+
+def test_the_manual_shows_the_chemprot_script_as_it_is():
+    manual = (Path(__file__).parents[1] / "docs" / "corpora.md").read_text("utf-8")
+    for function in (chemprot.rows, chemprot.documents):
+        assert inspect.getsource(function) in manual
 
 
 def test_pubmed(unpack):

@@ -52,6 +52,7 @@ FORMS = {
     "plain.txt": pubtator(),
     "windows.pubtator": ("\n" + pubtator()).replace("\n", "\r\n").encode("utf-8-sig"),
     "thin-spaces.txt": pubtator().replace("\tp. Ala", "\tp.\u2009Ala"),
+    "trailing-spaces.txt": pubtator().replace("\n", "  \n"),
     "no-concepts.txt": pubtator(concept=""),
     "bioc.xml": biocxml.dumps(collection()),
     "bioc.json": biocjson.dumps(collection()),
@@ -216,6 +217,13 @@ def test_relations_between_concepts_are_labels():
     [new, _], _ = candidates(path, new_text=True)
     assert new.concept_relations is None
     assert {pair.label for pair in new.sentences[0].pairs} == {None}
+
+
+def test_a_large_file_without_relations_in_a_labelled_corpus_is_pointed_out():
+    silent = write("silent.txt", "".join(pubtator(str(n)) for n in range(10, 30)))
+    with pytest.warns(InputWarning, match="^silent.txt has no relations"):
+        sentences, _ = read(write("c.txt", CONCEPTS), silent)
+    assert sentences[-1].pairs[0].label is False
 
 
 def test_mentions_on_one_span_are_joined_only_if_they_have_one_type():

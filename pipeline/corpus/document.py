@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pipeline.corpus.records import Analysis, Mention
 
-__all__ = ["Document", "GivenSentence", "ListedPair", "Mention", "Relation", "Section"]
+__all__ = ["Document", "GivenSentence", "ListedPair", "Mention", "Relation", "Section", "joined"]
 
 
 class Relation(NamedTuple):
@@ -106,9 +106,9 @@ class Document:
         Whether its pairs have labels. By default they do if any document has a relation.
     pairs : sequence of ListedPair, optional
         The only pairs to form. By default every two mentions of a sentence form one.
-    format, location, part
-        Set by the reader: the file's format, the file and line, and how many earlier documents
-        have the same id.
+    format, file, location, part
+        Set by the reader: the format and path of its file, its place there for messages, and how
+        many earlier documents have the same id.
 
     Examples
     --------
@@ -128,6 +128,7 @@ class Document:
     labelled: bool | None = None
     pairs: Sequence[ListedPair] | None = None
     format: str = ""
+    file: str = ""
     location: str = ""
     part: int = 0
 
@@ -144,6 +145,18 @@ class Document:
     def with_mentions(self, mentions: Iterable[Mention]) -> "Document":
         """Give a tagged copy that has these mentions in place of its own."""
         return dataclasses.replace(self, mentions=tuple(mentions), tagged=True)
+
+
+def joined(blocks: Iterable[tuple[str, str]]) -> tuple[str, list[Section]]:
+    """Make a text and its sections from named blocks, with one space between them."""
+    texts = []
+    sections = []
+    start = 0
+    for name, text in blocks:
+        texts.append(text)
+        sections.append(Section(name, start, start + len(text)))
+        start += len(text) + 1
+    return " ".join(texts), sections
 
 
 def with_part(identifier: str, earlier: int) -> str:

@@ -19,6 +19,7 @@ GREEK_NAMES = (
 AS_NAMES = str.maketrans(dict(zip(GREEK, GREEK_NAMES, strict=True)))
 AS_LETTERS = str.maketrans(GREEK, "abgdezhtiklmnxoprstufcyw")
 UNSPOKEN = re.compile("[\\s'\"`‘’‚“”„′\u0300-\u036f\u00ad\u200b]")  # spaces, quotes and accents
+ACCENT = re.compile("[\u0300-\u036f]")
 DASH = re.compile("[\u2010-\u2015\u2212]")
 PUNCTUATION = re.compile(r"[\W_]+")
 
@@ -61,6 +62,8 @@ def same_spelling(first: str, second: str) -> bool:
         return False
     # Taggers that keep offsets write any one ASCII character for each of the others.
     differing = [(a, b) for a, b in zip(first, second, strict=True) if a != b]
+    if any(ACCENT.search(a + b) for a, b in differing):
+        return False
     return len(differing) < len(first) and all(a.isascii() != b.isascii() for a, b in differing)
 
 
@@ -85,8 +88,11 @@ def fits(text: str, mention: Mention) -> bool:
     return same_spelling(PUNCTUATION.sub("", covered), PUNCTUATION.sub("", mention.text))
 
 
-def count_fitting(text: str, mentions: Sequence[Mention]) -> int:
-    return sum(fits(text, mention) for mention in mentions)
+def fit_of(text: str, mentions: Sequence[Mention]) -> tuple[int, int]:
+    """Count the mentions that fit the text, and those of them that fit it to the letter."""
+    fitting = [mention for mention in mentions if fits(text, mention)]
+    exact = sum(mention.text in ("", text_at(text, mention.spans)) for mention in fitting)
+    return len(fitting), exact
 
 
 # A unit gives the length of a text as some tool counts it.
@@ -112,7 +118,12 @@ def length_with_crlf(text: str) -> int:
     return len(text) + text.count("\n")
 
 
-OTHER_UNITS: tuple[Unit, ...] = (utf8_length, utf16_length, length_with_lf, length_with_crlf)
+def composed_length(text: str) -> int:
+    """Count as before accents were split from their letters."""
+    return len(text) - len(ACCENT.findall(text))
+
+
+OTHER_UNITS = (utf8_length, utf16_length, length_with_lf, length_with_crlf, composed_length)
 
 
 def character_counter(text: str, unit: Unit) -> Callable[[int], int]:
@@ -127,7 +138,10 @@ def character_counter(text: str, unit: Unit) -> Callable[[int], int]:
             return offset
         if offset > starts[-1]:
             return len(text) + offset - starts[-1]
-        return bisect.bisect_left(starts, offset)
+        index = bisect.bisect_left(starts, offset)
+        while index < len(text) and unicodedata.combining(text[index]):  # it ends its letter
+            index += 1
+        return index
 
     return in_characters
 
@@ -135,16 +149,16 @@ def character_counter(text: str, unit: Unit) -> Callable[[int], int]:
 def in_best_unit(text: str, mentions: Sequence[Mention]) -> Sequence[Mention]:
     """Read all of a document's offsets in the one unit under which most mentions fit."""
     best = mentions
-    most = count_fitting(text, mentions)
+    best_fit = fit_of(text, mentions)
     for unit in OTHER_UNITS:
-        if most < len(mentions) and unit(text) != len(text):
+        if unit(text) != len(text):
             count = character_counter(text, unit)
             recounted = [
                 mention._replace(spans=tuple((count(a), count(b)) for a, b in mention.spans))
                 for mention in mentions
             ]
-            fitting = count_fitting(text, recounted)
-            if fitting > most:
+            fit = fit_of(text, recounted)
+            if fit > best_fit:
                 best = recounted
-                most = fitting
+                best_fit = fit
     return best

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -22,12 +23,13 @@ from pipeline.corpus.pairing import FaultFinder, Labelling, Tagger, candidates_o
 from pipeline.corpus.records import Candidates
 from pipeline.corpus.sources import SourceFile, source_files
 from pipeline.corpus.tally import Tally
-from pipeline.errors import InputError
+from pipeline.errors import InputError, warn
 
 __all__ = ["Readable", "candidates_of", "read_candidates", "read_documents"]
 
 Readable = str | Path | SourceFile | Document
 
+MANY_DOCUMENTS = 20  # a labelled file with so many would hold a relation
 MANY_MENTIONS = 20  # a file with fewer is never refused for their offsets
 EARLY_DOCUMENTS = 50  # after which a file may be refused without reading on
 
@@ -41,7 +43,7 @@ def read_documents(
         reader = Reader(options, tally, seen)
         for source in sources:
             if isinstance(source, Document):
-                yield from reader.checked([well_formed(source)], source.id)
+                yield from reader.checked([well_formed(source)], source.id, None)
             elif isinstance(source, SourceFile):
                 yield from reader.read_file(source)
             else:
@@ -75,9 +77,25 @@ def read_candidates(
         # Where people marked mentions and relations, a document without any is not raw text.
         annotated = labellings[name].labelled and any(document.mentions for document in alike)
         taggers[name] = None if annotated else tag
+        if annotated:
+            warn_of_files_without_relations(alike)
     for document in corpus:
         name = document.format
         yield candidates_of(document, options, tally, taggers[name], fault, labellings[name])
+
+
+def warn_of_files_without_relations(documents: list[Document]) -> None:
+    """Warn of a large file that seems to be unlabelled, among others that are labelled."""
+    counts = Counter(document.file for document in documents)
+    for document in documents:
+        if document.relations or document.pairs is not None or document.labelled is not None:
+            del counts[document.file]
+    for file, count in counts.items():
+        if count >= MANY_DOCUMENTS:
+            warn(
+                f"{file} has no relations, unlike the rest of its corpus, so its {count:,} "
+                "documents count as having none. If it is unlabelled, parse it apart."
+            )
 
 
 class Reader:
@@ -108,7 +126,10 @@ class Reader:
                 if file.path in self.files_read:
                     return
                 self.files_read.add(file.path)
-            documents = found.read(file.path, self.options, self.tally)
+            documents = (
+                dataclasses.replace(document, format=found.name, file=str(file.path))
+                for document in found.read(file.path, self.options, self.tally)
+            )
             yield from self.checked(documents, str(file.path), found)
         except UnreadableFileError as error:
             unknown = isinstance(error, formats.UnknownFormatError)
@@ -119,9 +140,12 @@ class Reader:
             self.tally.skip(reason, str(error).removesuffix(formats.FORMAT_LIST).rstrip())
 
     def checked(
-        self, documents: Iterable[Document], source: str, found: formats.Format | None = None
+        self, documents: Iterable[Document], source: str, found: formats.Format | None
     ) -> Iterator[Document]:
-        """Yield those documents that are usable and new, unless most mentions miss their text."""
+        """Yield those documents that are usable and new, unless most mentions miss their text.
+
+        `found` is the format of their file, or None if they were built in Python.
+        """
         mentions = 0
         misses = 0
         for count, given in enumerate(documents, 1):
@@ -154,8 +178,6 @@ class Reader:
         return repeat
 
     def mended(self, document: Document, found: formats.Format | None) -> Document:
-        if found is not None:
-            document = dataclasses.replace(document, format=found.name)
         document = self.seen.with_distinct_ids(document)
         if not document.mentions:
             return document

@@ -5,15 +5,20 @@ from pathlib import Path
 ENDINGS = (".ann", ".a1", ".a2")
 
 
+def with_ending(path: Path, ending: str) -> Path:
+    """Change a file's ending, in capitals if its own is."""
+    return path.with_suffix(ending.upper() if path.suffix.isupper() else ending)
+
+
 def annotation_files(text: Path) -> list[Path]:
     """List the annotation files that lie beside a text."""
-    if text.suffix != ".txt":
+    if text.suffix.lower() != ".txt":
         return []
-    return list(filter(Path.is_file, map(text.with_suffix, ENDINGS)))
+    return [file for ending in ENDINGS if (file := with_ending(text, ending)).is_file()]
 
 
 def text_file(path: Path) -> Path:
     """Give the text of an annotation file. Any other path stands for itself."""
-    if path.suffix in ENDINGS and path.with_suffix(".txt").is_file():
-        return path.with_suffix(".txt")
+    if path.suffix.lower() in ENDINGS and with_ending(path, ".txt").is_file():
+        return with_ending(path, ".txt")
     return path

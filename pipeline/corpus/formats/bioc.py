@@ -19,7 +19,7 @@ from pipeline.corpus.formats.bioc_records import (
     xml_records,
 )
 from pipeline.corpus.formats.untagged import marked_if_tagged
-from pipeline.corpus.offsets import Unit, character_counter, count_fitting, extent, utf8_length
+from pipeline.corpus.offsets import Unit, character_counter, extent, fit_of, utf8_length
 from pipeline.corpus.options import Options
 from pipeline.corpus.records import Mention, Span
 from pipeline.corpus.tally import Tally
@@ -170,11 +170,11 @@ def best_layout(record: Record) -> Layout:
     layout = Layout(record, len)
     if layout.text.isascii():
         return layout
-    fitting = count_fitting(layout.text, layout.mentions)
-    if fitting == len(layout.mentions):
+    fit = fit_of(layout.text, layout.mentions)
+    if min(fit) == len(layout.mentions):
         return layout
     in_bytes = Layout(record, utf8_length)
-    return in_bytes if count_fitting(in_bytes.text, in_bytes.mentions) > fitting else layout
+    return in_bytes if fit_of(in_bytes.text, in_bytes.mentions) > fit else layout
 
 
 def without_parts_of_composites(layout: Layout) -> tuple[list[Mention], dict[str, str]]:

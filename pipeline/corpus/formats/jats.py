@@ -6,9 +6,9 @@ from pathlib import Path
 
 from lxml import etree
 
-from pipeline.corpus.document import Document
+from pipeline.corpus.document import Document, joined
 from pipeline.corpus.files import local_name, stem_of, xml_elements
-from pipeline.corpus.formats.markup import blocks_in, joined, named_blocks
+from pipeline.corpus.formats.markup import blocks_in, named_blocks
 from pipeline.corpus.options import Options
 from pipeline.corpus.tally import Tally
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 
 from lxml import etree
 
-from pipeline.corpus.document import Section
 from pipeline.corpus.files import local_name
 
 # Elements that no sentence runs into or out of.
@@ -76,18 +75,6 @@ def set_apart(marks: re.Match[str]) -> str:
     if text.strip() and before not in ("", " ", "(", "[", BREAK):
         text = f" {text}" if text[0] in "([" else f" [{text.strip()}]"
     return f"{text} " if after.isalnum() else text
-
-
-def joined(blocks: Iterable[tuple[str, str]]) -> tuple[str, list[Section]]:
-    """Join named blocks with one space, as PubTator joins a title and an abstract."""
-    texts = []
-    sections = []
-    start = 0
-    for name, text in blocks:
-        texts.append(text)
-        sections.append(Section(name, start, start + len(text)))
-        start += len(text) + 1
-    return " ".join(texts), sections
 
 
 def named_blocks(name: str, elements: Iterable[etree._Element]) -> Iterator[tuple[str, str]]:

@@ -11,14 +11,14 @@ from pipeline.corpus.tally import Tally
 
 # One of a paper's usual headings, on a line of its own.
 HEADING = re.compile(
-    r"^[ \t]*(?:\d{1,2}\.?[ \t]+)?(abstract|introduction|background|results(?: and discussion)?"
+    r"(?<![^\r\n])[ \t]*(?:\d{1,2}\.?[ \t]+)?(abstract|introduction|background|results(?: and discussion)?"
     r"|discussion|conclusions?|(?:materials? and )?methods|experimental procedures"
     r"|acknowledge?ments?|figure legends|figures|tables|supplementary \w+|supporting information"
     r"|appendix|(?:list of )?abbreviations|references|bibliography|literature cited)"
-    r"[ \t]*[:.]?[ \t]*\r?$",
-    re.IGNORECASE | re.MULTILINE,
+    r"[ \t]*(?:[:.][ \t]*)?(?![^\r\n])",
+    re.IGNORECASE,
 )
-PARAGRAPH = re.compile(r"\S.*?(?=\n[ \t\r]*\n|\Z)", re.DOTALL)
+PARAGRAPH = re.compile(r"\S.*?(?=\n[ \t\r]*\n|\r\r|\Z)", re.DOTALL)
 
 
 def sections_of(text: str) -> list[Section]:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from lxml import etree
 
-from pipeline.corpus.document import Document
+from pipeline.corpus.document import Document, joined
 from pipeline.corpus.files import local_name, xml_elements
-from pipeline.corpus.formats.markup import joined, named_blocks
+from pipeline.corpus.formats.markup import named_blocks
 from pipeline.corpus.options import Options
 from pipeline.corpus.tally import Tally
 

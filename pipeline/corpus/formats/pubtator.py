@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline.corpus.document import Document, Relation, Section
+from pipeline.corpus.document import Document, Relation, joined
 from pipeline.corpus.files import UnreadableFileError, open_text
 from pipeline.corpus.formats.untagged import marked_if_tagged
+from pipeline.corpus.offsets import fit_of
 from pipeline.corpus.options import Options
 from pipeline.corpus.records import Mention
 from pipeline.corpus.tally import Tally
@@ -31,8 +32,7 @@ class Block:
     def __init__(self, identifier: str, location: str) -> None:
         self.id = identifier
         self.location = location
-        self.texts: list[str] = []
-        self.sections: list[Section] = []
+        self.texts: list[tuple[str, str]] = []  # each section's name and text
         self.mentions: list[Mention] = []
         self.relations: list[Relation] = []
 
@@ -41,9 +41,7 @@ class Block:
         return identifier == self.id and name != "title" and not self.mentions
 
     def add_text(self, name: str, text: str) -> None:
-        start = self.sections[-1].end + 1 if self.sections else 0
-        self.texts.append(text)
-        self.sections.append(Section(name, start, start + len(text)))
+        self.texts.append((name, text))
 
     def add_annotation(self, line: str) -> bool:
         """Add a mention or a relation, and tell whether the line is one of this document's."""
@@ -65,13 +63,21 @@ class Block:
         return True
 
     def document(self) -> Document:
+        text, sections = joined(self.texts)
+        # Spaces at the end of a line count, unless an editor added them after the tagging.
+        if any(line != line.rstrip() for _, line in self.texts):
+            short_text, short_sections = joined((name, line.rstrip()) for name, line in self.texts)
+            if fit_of(short_text, self.mentions) > fit_of(text, self.mentions):
+                text = short_text
+                sections = short_sections
+        pmid = self.id if self.id.isdecimal() else ""
         return Document(
             self.id,
-            " ".join(self.texts),
+            text,
             self.mentions,
             self.relations,
-            self.sections,
-            pmid=self.id if self.id.isdecimal() else "",
+            sections,
+            pmid=pmid,
             location=self.location,
         )
 

@@ -149,10 +149,10 @@ def argument_id(argument: str) -> str:
 
 def read(path: Path, options: Options, tally: Tally) -> Iterator[Document]:
     files = annotation_files(path)
-    endings = {file.suffix for file in files}
+    endings = {file.suffix.lower() for file in files}
     annotations = Annotations()
     for file in files:
-        has_mentions = file.suffix != ".a2" or ".a1" not in endings
+        has_mentions = file.suffix.lower() != ".a2" or ".a1" not in endings
         for number, line in enumerate(LINE_END.split(read_text(file)), 1):
             if line.strip() and not annotations.add(line.lstrip(), has_mentions):
                 detail = f"{line[:60]!r} is no annotation, or repeats an id"
