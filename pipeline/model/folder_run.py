@@ -71,6 +71,7 @@ def plan_tasks(paths: Sequence[Path], folder: Path, guard: OutputGuard) -> list[
             if file not in sources and not is_earlier_output:
                 sources[file] = source._replace(path=file)
                 names[file] = source.path.relative_to(path) if path.is_dir() else Path(file.name)
+    folder = folder.absolute()  # a cluster's workers may stand in another directory
     tasks = []
     for file, name in distinct_names(names).items():
         tsv = guard.inside(folder, f"{name}.tsv")

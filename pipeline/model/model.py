@@ -139,9 +139,8 @@ class Model:
             genes_only=self.file.is_packaged,
         )
         gene_file = None if genes is None else Path(genes).expanduser().absolute()
-        scorer = TextScorer(
-            self.file, options, gene_file, min_probability, wants_findings, self.opened
-        )
+        least = None if min_probability is None else float(min_probability)
+        scorer = TextScorer(self.file, options, gene_file, least, wants_findings, self.opened)
         if gene_file is not None:
             scorer.tagger()  # a bad file is refused before any work
         return scorer
