@@ -119,12 +119,12 @@ def test_results_in_a_notebook(model):
 
 def test_a_table_model_takes_a_frame():
     frame = pd.DataFrame(
-        {"name": list("abcdefgh"), "x": [1, 2, 3, 4, 11, 12, 13, 14], "y": [0, 1] * 4}
+        {"name": list("abcdefgh"), "dose": [1, 2, 3, 4, 11, 12, 13, 14], "y": [0, 1] * 4}
     )
     frame.assign(label=[0] * 4 + [1] * 4).to_csv("t.csv", index=False)
     pipeline.table("t.csv", label="label", id="name")
     pipeline.train("t", method="svm:C=1", out="model")
-    results = pipeline.load_model("model").predict(frame[["y", "name", "x"]])
+    results = pipeline.load_model("model").predict(frame[["y", "name", "dose"]])
     assert [(r.id, r.decision) for r in results] == list(
         zip("abcdefgh", [-1] * 4 + [1] * 4, strict=True)
     )
@@ -388,7 +388,7 @@ def test_a_model_on_the_corpus_parser():
     for prefix, label in zip("abcd", ["appos", "nn"] * 2, strict=True):
         xml(prefix, label)
     pipeline.parse("one", parser="corpus")
-    pipeline.train("one", "kbsps", "svm:C=1", out="model")
+    pipeline.train("one", "kbsps", "svm:C=100", out="model")
     pipeline.predict("model", "one", out="o.tsv")
     assert read("o.tsv").decision.tolist() == [1, -1, 1, -1]
     with pytest.raises(InputError, match="needs analyses by one"):
