@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import COMMAND, corpus_xml, in_mount_namespace, run, snapshot, write
+from support import COMMAND, corpus_xml, in_mount_namespace, snapshot, write
 
 import pipeline
 from pipeline.corpus.sources import SAMPLE
@@ -229,15 +229,20 @@ HOSTILE = {
 }
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads its size from /proc")
 @pytest.mark.parametrize("kind", HOSTILE)
 def test_limits_hold_under_a_cap_on_memory_and_time(kind, cache):
-    def cap():
-        limited(resource.RLIMIT_DATA, 2**30)()
-        limited(resource.RLIMIT_CPU, 20)()
-
     make, message = HOSTILE[kind]
+
+    def parse_under_a_cap():
+        data_pages = int(Path("/proc/self/statm").read_text().split()[5])
+        limited(resource.RLIMIT_DATA, data_pages * resource.getpagesize() + 2**30)()
+        limited(resource.RLIMIT_CPU, 20)()
+        with pytest.raises(pipeline.InputError, match=message) as refusal:
+            pipeline.parse("c.xml", strict=True)
+        assert "the secret" not in str(refusal.value)
+
     write("private.txt", "the secret")
-    done = run("parse", write("c.xml", make()), "--jobs=1", preexec_fn=cap)
-    assert (done.returncode, message in done.stderr) == (2, True), done.stderr
-    assert "the secret" not in done.stderr
+    write("c.xml", make())
+    assert exit_code(parse_under_a_cap) == 0
     assert not snapshot(cache)

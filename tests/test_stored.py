@@ -29,6 +29,9 @@ MATRICES = [
     ("format-1-builtin", "corpus", ["sl", "sl:part=global", "kbsps:q_max=3", "apg", "sst"], None),
     ("format-1-builtin", "new", ["sl"], "corpus"),
     ("format-1-builtin", "table", ["gaussian:theta=6"], None),
+    ("format-2", "corpus", ["sl", "sst"], None),
+    ("format-2", "new", ["sl"], "corpus"),
+    ("format-2", "table", ["gaussian:theta=6"], None),
 ]
 
 
@@ -99,6 +102,18 @@ def test_a_moved_format_1_project_notices_an_edited_source(name, source):
     write(source, Path(source).read_bytes() + b"\n")
     with pytest.raises(InputError, match="has changed"):
         pipeline.load(name)
+
+
+def test_format_2_documents_keep_their_types_concepts_and_relations():
+    unpack("format-2")
+    dataset = pipeline.load("concepts")
+    [document] = dataset.documents
+    [sentence] = document.sentences
+    aspirin = sentence.mentions[0]
+    assert (aspirin.text, aspirin.type, aspirin.concept) == ("Aspirin", "Chemical", "D001241")
+    assert [[r.type for r in pair.relations] for pair in sentence.pairs] == [["Bind"], []]
+    assert {r.target for r in document.concept_relations} == {"5742", "99"}
+    assert (sentence.section, dataset.origin.pair_types) == ("title", ("chemical:gene",))
 
 
 def test_a_model_on_a_files_own_analyses_gives_its_scores():

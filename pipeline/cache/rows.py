@@ -11,7 +11,7 @@ import xxhash
 
 from pipeline.arrays import Ints
 from pipeline.corpus.records import Candidates
-from pipeline.runtime.outputs import write_tsv as write_tsv
+from pipeline.runtime.outputs import write_tsv
 
 ROWS = "rows.tsv"
 COLUMNS = "columns.tsv"

@@ -22,9 +22,13 @@ def stored_folder(
     """Return a verified entry's folder, after calling `write` if it is missing or damaged."""
 
     def fill(draft: Draft) -> DerivedManifest:
-        shutil.rmtree(draft.folder)  # `write` does not resume what a killed run left
+        shutil.rmtree(draft.folder)  # `write` cannot resume, so half of its work is worth nothing
         draft.folder.mkdir()
-        write(draft.folder)
+        try:
+            write(draft.folder)
+        except BaseException:
+            shutil.rmtree(draft.folder)
+            raise
         return manifest
 
     entry, _ = cache.find_or_build(folder, name, fill)

@@ -9,7 +9,8 @@ from pipeline.cache.entry import DamagedEntry, Entry, read_manifest
 from pipeline.cache.manifests import DerivedManifest, GramManifest, LabelsManifest
 from pipeline.cache.rows import ROWS
 from pipeline.cache.store import CURRENT, Cache
-from pipeline.data.datasets import SourceChanged, dataset_of
+from pipeline.data.dataset_kinds import SourceChanged
+from pipeline.data.datasets import dataset_of
 from pipeline.data.storing import sides_of
 from pipeline.kernels import KERNELS
 from pipeline.runtime.checksums import checksum_of

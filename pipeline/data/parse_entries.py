@@ -14,7 +14,7 @@ from pipeline.cache.manifests import Description, ParseManifest
 from pipeline.cache.store import Cache, Draft
 from pipeline.corpus.records import Sentence
 from pipeline.data.chunks import sentence_chunks
-from pipeline.data.datasets import PARSES
+from pipeline.data.dataset_kinds import PARSES
 from pipeline.errors import warn
 from pipeline.parsing.builtin import BuiltinParser
 from pipeline.parsing.parser import Parser
@@ -89,7 +89,8 @@ def contents_of(parses: Parses, sentences: Sequence[Sentence]) -> list[str]:
     if columns.lemma.all():
         contents.append("lemmas")
     for part, starts in (("trees", columns.node_starts), ("dependencies", columns.edge_starts)):
-        lacking = [sentences[number].id for number in np.flatnonzero(np.diff(starts) == 0)]
+        numbers = np.flatnonzero(np.diff(starts) == 0).tolist()
+        lacking = [sentences[number].id for number in numbers]
         if len(lacking) == len(sentences):
             continue
         contents.append(part)

@@ -23,7 +23,8 @@ from pipeline.cache.manifests import (
 from pipeline.cache.rows import COLUMNS, ROWS, Rows, write_rows
 from pipeline.cache.store import Cache, Draft, bare_name, check_name
 from pipeline.corpus.records import Candidates
-from pipeline.data.datasets import TABLE, Dataset, current_dataset, dataset_of
+from pipeline.data.dataset_kinds import TABLE
+from pipeline.data.datasets import Dataset, current_dataset, dataset_of
 from pipeline.errors import InputError
 from pipeline.runtime.arguments import Folder
 from pipeline.runtime.checksums import checksum_of, digest_of

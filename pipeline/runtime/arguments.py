@@ -3,14 +3,18 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeAlias, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, overload
 
 Item = TypeVar("Item")
 
 Folder: TypeAlias = str | Path | None
 
 
-def listed(items: Item | Iterable[Item] | None) -> list[Item]:
+@overload
+def listed(items: str | Iterable[str] | None) -> list[str]: ...
+@overload
+def listed(items: Item | Iterable[Item] | None) -> list[Item]: ...
+def listed(items: Any) -> list[Any]:
     """Make a list, so that a caller may pass one name, path or spec in place of several."""
     if items is None:
         return []
@@ -20,5 +24,5 @@ def listed(items: Item | Iterable[Item] | None) -> list[Item]:
         or is_record_or_array
         or not isinstance(items, Iterable)
     ):
-        return [cast(Item, items)]
+        return [items]
     return list(items)

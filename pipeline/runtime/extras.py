@@ -1,4 +1,4 @@
-"""Optional libraries."""
+"""Import the optional libraries, and say how to install one that is missing."""
 
 import importlib
 from typing import Any
@@ -7,6 +7,7 @@ from pipeline.errors import InputError
 
 
 def require(module: str, extra: str) -> Any:
+    """Import a module that comes with this extra of the package."""
     try:
         return importlib.import_module(module)
     except ImportError as error:
@@ -17,7 +18,7 @@ def require(module: str, extra: str) -> Any:
 
 
 def torch_device(name: str | None, extra: str) -> str:
-    """The named device, checked, or else a CUDA device if there is one."""
+    """Check the named device. With no name, choose a CUDA device if there is one."""
     torch = require("torch", extra)
     name = name or ("cuda" if torch.cuda.is_available() else "cpu")
     try:

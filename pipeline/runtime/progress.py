@@ -11,6 +11,7 @@ QUIET_SECONDS = 0.5
 
 
 def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
+    """Yield the items. Once they have taken a while, show a bar, if stderr is a terminal."""
     remaining = iter(items)
     deadline = time.monotonic() + QUIET_SECONDS
     for done, item in enumerate(remaining, 1):
@@ -19,3 +20,4 @@ def track(items: Iterable[Item], description: str, total: int | None = None) -> 
             from tqdm import tqdm
 
             yield from tqdm(remaining, description, total, leave=False, initial=done)
+            return

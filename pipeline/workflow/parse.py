@@ -15,7 +15,8 @@ from pipeline.corpus.reader import read_candidates
 from pipeline.corpus.records import Candidates
 from pipeline.corpus.sources import Source, find_sources
 from pipeline.corpus.tally import Tally
-from pipeline.data.datasets import Dataset, corpus_digest, current_dataset
+from pipeline.data.dataset_kinds import corpus_digest
+from pipeline.data.datasets import Dataset, current_dataset
 from pipeline.data.parse_entries import store_parses
 from pipeline.data.storing import Parsed, check_name_is_free, publish, store_labels, summary
 from pipeline.errors import InputError
@@ -191,7 +192,7 @@ class Corpus:
         return tagger.tag(document)
 
     def read(self) -> None:
-        sources = [*self.source.paths, *self.in_memory]
+        sources: list[Path | Document] = [*self.source.paths, *self.in_memory]
         stream = read_candidates(sources, self.options, self.tally, self.tag, self.parser.fault)
         self.documents = list(track(stream, "Reading"))
         self.corpus_content = corpus_digest(self.source.paths)
