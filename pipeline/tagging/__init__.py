@@ -1,1 +1,5 @@
-"""Gene mentions in raw text, and their NCBI Gene ids."""
+"""Find the genes and proteins that a text mentions, and give them NCBI Gene ids.
+
+text -> spelling -> tokens -> encoding (features, names, abbreviations) -> network -> chain
+     -> spans -> linking
+"""
