@@ -2,11 +2,14 @@
 
 import doctest
 import pickle
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 from support import candidates, read, unmark, write
 
+import pipeline
 from pipeline import Document, InputError, InputWarning, Mention, Relation, Section, limits
 from pipeline.corpus import document as document_module
 from pipeline.corpus import records
@@ -124,6 +127,21 @@ def test_a_document_may_be_built_loosely():
 def test_a_slip_in_building_a_document_is_named(document, message):
     with pytest.raises(InputError, match=message):
         read(document)
+
+
+def test_the_manuals_example_of_ones_own_format():
+    files = {
+        "abstracts": "1\tA title.\tDrugol blocks Kin1 but not Kin2.\n",
+        "entities": "1\tT1\tCHEMICAL\t9\t15\tDrugol\n1\tT2\tGENE-Y\t23\t27\tKin1\n1\tT3\tGENE-N\t36\t40\tKin2\n",
+        "gold_standard": "1\tCPR:4\tArg1:T1\tArg2:T2\n",
+    }
+    for name, content in files.items():
+        write(f"chemprot_training/chemprot_training_{name}.tsv", content)
+    manual = (Path(__file__).parents[1] / "docs" / "corpora.md").read_text("utf-8")
+    [example] = re.findall(r"^```python\n(.*?)^```", manual, re.MULTILINE | re.DOTALL)
+    exec(example, {})
+    [[sentence]] = [document.sentences for document in pipeline.load("chemprot").documents]
+    assert [pair.relations for pair in sentence.pairs] == [(("CPR:4", 0),), ()]
 
 
 def test_no_sentence_crosses_a_section():

@@ -191,11 +191,13 @@ class Reader:
 
     def check_misses(self, source: str, misses: int, mentions: int) -> None:
         if mentions >= MANY_MENTIONS and 2 * misses > mentions:
-            examples = self.tally.skip_examples.get(BAD_MENTION) or self.tally.move_examples
-            raise UnreadableFileError(
-                f"{source}: {misses:,} of the first {mentions:,} mentions miss their text, so the "
-                f"offsets do not belong to it. Export the file again. One is at {examples[-1]}."
-            )
+            examples = self.tally.skip_examples.get(BAD_MENTION, []) + self.tally.move_examples
+            lines = [
+                f"{source}: {misses:,} of the first {mentions:,} mentions miss their text, "
+                "so the offsets do not belong to it. Correct them, or export the file again."
+            ]
+            lines += [example for example in examples if example.startswith(source)]
+            raise UnreadableFileError("\n  ".join(lines))
 
 
 def id_fault(document: Document, keeps_mention_ids: bool) -> str | None:

@@ -11,7 +11,8 @@ from pipeline.corpus.tally import Tally
 
 # One of a paper's usual headings, on a line of its own.
 HEADING = re.compile(
-    r"(?<![^\r\n])[ \t]*(?:\d{1,2}\.?[ \t]+)?(abstract|introduction|background|results(?: and discussion)?"
+    r"(?<![^\r\n])[ \t]*(?:\d{1,2}\.?[ \t]+)?"
+    r"(abstract|introduction|background|results(?: and discussion)?"
     r"|discussion|conclusions?|(?:materials? and )?methods|experimental procedures"
     r"|acknowledge?ments?|figure legends|figures|tables|supplementary \w+|supporting information"
     r"|appendix|(?:list of )?abbreviations|references|bibliography|literature cited)"
