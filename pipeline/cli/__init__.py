@@ -1,5 +1,7 @@
 """The command line: one file a verb, each a thin layer over one call of `pipeline`."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -71,6 +73,7 @@ def main() -> None:
     """Run the command line, and turn what a user can mend into a message and exit status 2."""
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     warnings.simplefilter("always", InputWarning)
+    atexit.register(gc.freeze)  # a last collection over Numba's objects takes a tenth of a second
     # An exception unwinds the stack, which removes half-written files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):

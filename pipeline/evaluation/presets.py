@@ -22,7 +22,7 @@ class Preset(NamedTuple):
 REPORT = Recipe(("sl", "st", "kbsps"), ("svm", "rbmkl", "abmkl", "bmkl"))  # Erdoğan 2012
 TABLES = Recipe(("linear:normalize=false,center=true",), ("svm",))
 
-FAST = ("sl:part=global", "kbsps:q_max=3", "apg")
+FAST = ("sl:part=global", "kbsps:q_max=3", "apg", "cues")
 PRESETS = {
     "fast": Preset(FAST, 8_000),
     "best": Preset((*FAST, "encoder", "encoder:mask=false"), 20_000),
@@ -31,7 +31,7 @@ PRESETS = {
 MENTION_KERNELS = ("mentions", "sl:typed=true,part=global", "kbsps:typed=true,q_max=3")
 TUNING = "threshold=search,context=true,balance=true"
 DENSE_METHOD = f"rbmkl:C=0.3|1|4,{TUNING}"
-LINEAR_METHOD = f"linear:C=0.3|1|4,{TUNING}"
+LINEAR_METHOD = f"linear:C=0.3|1|3,{TUNING}"
 
 
 def preset_recipe(name: str, problem: Problem) -> Recipe:

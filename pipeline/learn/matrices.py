@@ -160,7 +160,9 @@ def clipped(values: Floats, directions: Floats) -> Floats:
 
 def clip_into(out: Floats, matrix: Floats, directions: Floats) -> None:
     """Write `clipped` of every column of `matrix`, without a temporary matrix of that size."""
-    amounts = directions.T @ matrix
-    for start in range(0, len(matrix), BAND):
-        band = slice(start, start + BAND)
-        np.subtract(matrix[band], directions[band] @ amounts, out=out[band])
+    # Apart, so that a test set's columns cannot change even a rounding in the others.
+    for columns in (slice(len(matrix)), slice(len(matrix), None)):
+        amounts = directions.T @ matrix[:, columns]
+        for start in range(0, len(matrix), BAND):
+            band = slice(start, start + BAND)
+            np.subtract(matrix[band, columns], directions[band] @ amounts, out=out[band, columns])

@@ -1,8 +1,10 @@
 """The linear SVM's solver: dual coordinate descent with shrinking (Hsieh et al. 2008).
 
-It minimises ½ ‖w‖² + ½ b² + Σ C_i loss(1 − y_i (w · x_i + b)), which is LIBLINEAR's objective,
-for the hinge loss or its square. Each step improves one row's α_i and keeps w = Σ α_i y_i x_i up to
-date, so an epoch reads each feature value once, where it lies on the disk.
+It minimises ½ ‖w‖² + Σ C_i loss(1 − y_i w · x_i), which is LIBLINEAR's objective, for the hinge
+loss or its square. The bias is the weight of a constant feature.
+
+Each step improves one row's α_i and keeps w = Σ α_i y_i x_i up to date, so an epoch reads each
+feature value once, from the file in which it lies.
 """
 
 from typing import NamedTuple

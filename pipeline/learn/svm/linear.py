@@ -14,6 +14,10 @@ from pipeline.learn.svm.margin import MarginMethod
 from pipeline.runtime.executor import check_cancelled
 from pipeline.specs import bounded
 
+# The bias is the weight of a constant feature, whose square this is. A large one slows the solver.
+BIAS_SHARE = 0.1
+RUN_ROWS = 8
+PATH_SLACK = 2  # a fit that only serves to choose C may stop at this many times the tolerance
 SHRINKING = 0.25  # a row leaves the active set at this share of the last epoch's worst violation
 
 
@@ -41,7 +45,7 @@ class LinearSvm:
         self.objective = 0.0  # the dual one
         domains = int(features.domains.max()) + 1
         shares = np.array([1.0] if domains == 1 else [SHARED] + [PRIVATE] * domains)
-        bias_shares = np.array([1.0] if domains == 1 else [1.0] + [PRIVATE_BIAS] * domains)
+        bias_shares = np.array([BIAS_SHARE] + [PRIVATE_BIAS] * (len(shares) - 1))
         vectors = np.zeros((len(shares), features.width), np.float32)
         self.parts = Parts(vectors, np.zeros(len(shares)), shares, bias_shares)
 
@@ -62,7 +66,7 @@ class LinearSvm:
         for _ in range(max_epochs):
             check_cancelled()
             saw_all = len(active) == len(training)
-            active = self.rng.permutation(active)
+            active = self.shuffled(active)
             kept, worst = run_epoch(*problem, active, SHRINKING * worst, tolerance / 4)
             if worst > tolerance:
                 active = active[:kept]
@@ -72,6 +76,12 @@ class LinearSvm:
                 active = training  # the rows that were set aside may have become violators
         self.objective = self.dual_objective(dual)
         return worst <= tolerance and saw_all
+
+    def shuffled(self, rows: Ints) -> Ints:
+        """Shuffle short runs of rows. Neighbours share a sentence, so their weights stay cached."""
+        runs = (rows + self.rng.integers(RUN_ROWS)) // RUN_ROWS
+        run_ranks = self.rng.permutation(len(self.signs) // RUN_ROWS + 2)
+        return rows[np.argsort(run_ranks[runs] + self.rng.random(len(rows)))]
 
     def dual_objective(self, dual: Dual) -> float:
         ends = [block.offset for block in self.features.blocks[1:]] + [self.features.width]
@@ -95,7 +105,7 @@ class Linear(MarginMethod[Features]):
     advice = "Lower C, or raise max_epochs."
     loss: Literal["squared", "hinge"] = "squared"
     landmarks: int = bounded(2000, 1, 20_000)
-    tolerance: float = bounded(0.05, 1e-5, 1)
+    tolerance: float = bounded(0.2, 1e-5, 0.45)
     max_epochs: int = bounded(1000, 1, 1e9)
 
     @property
@@ -106,21 +116,30 @@ class Linear(MarginMethod[Features]):
     def landmark_count(self) -> int:
         return self.landmarks
 
+    def new_svm(self, features: Features, targets: Targets, seed: int) -> LinearSvm:
+        is_squared = self.loss == "squared"
+        return LinearSvm(features, targets.signs, self.row_costs(targets), is_squared, seed)
+
     def path(
         self, data: Features, targets: Targets, costs: Sequence[float], scored: Ints, seed: int
     ) -> Iterator[Fit]:
-        svm = LinearSvm(data, targets.signs, self.row_costs(targets), self.loss == "squared", seed)
+        svm = self.new_svm(data, targets, seed)
         for cost in costs:
-            converged = svm.solve(cost, self.tolerance, self.max_epochs)
-            # New rows are of domain 0, which uses the first two parts.
-            yield Fit(
-                kernel_weights=np.full(len(data.blocks), 1 / len(data.blocks)),
-                coefficients=svm.parts.vectors[:2].sum(axis=0),
-                bias=svm.parts.biases[:2].sum(keepdims=True),
-                scores=svm.scores(scored),
-                converged=converged,
-                figures={
-                    "objective": svm.objective,
-                    "support_vectors": int(np.count_nonzero(svm.alpha)),
-                },
-            )
+            yield fit_of(svm, scored, svm.solve(cost, PATH_SLACK * self.tolerance, self.max_epochs))
+
+    def fit(self, data: Features, targets: Targets, cost: float, scored: Ints, seed: int) -> Fit:
+        svm = self.new_svm(data, targets, seed)
+        return fit_of(svm, scored, svm.solve(cost, self.tolerance, self.max_epochs))
+
+
+def fit_of(svm: LinearSvm, scored: Ints, converged: bool) -> Fit:
+    kernels = len(svm.features.blocks)
+    # New rows are of domain 0, which uses the first two parts.
+    return Fit(
+        kernel_weights=np.full(kernels, 1 / kernels),
+        coefficients=svm.parts.vectors[:2].sum(axis=0),
+        bias=svm.parts.biases[:2].sum(keepdims=True),
+        scores=svm.scores(scored),
+        converged=converged,
+        figures={"objective": svm.objective, "support_vectors": int(np.count_nonzero(svm.alpha))},
+    )
