@@ -8,9 +8,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from pipeline.corpus.document import Document, Relation
-from pipeline.corpus.options import reading_options
-from pipeline.corpus.tally import Tally
 from support import corpus_xml, sentence_xml, snapshot, write
 from typer.testing import CliRunner
 
@@ -18,8 +15,11 @@ import pipeline
 from pipeline import InputError, InputWarning
 from pipeline.cache.rows import merged_groups
 from pipeline.cli import app
+from pipeline.corpus.document import Document, Relation
+from pipeline.corpus.options import reading_options
 from pipeline.corpus.reader import read_candidates
 from pipeline.corpus.records import Candidates, Mention
+from pipeline.corpus.tally import Tally
 from pipeline.data.chunks import sentence_chunks
 from pipeline.data.derived import derived_entry
 from pipeline.data.grams import rows_of_cached_matrix, verified_matrix

@@ -47,7 +47,8 @@ def die_at_step(step, cache):
     def hook(event, arguments):
         writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
         moves = event in ("os.mkdir", "os.rename", "os.remove", "shutil.rmtree")
-        if (writes or moves) and str(arguments[0]).startswith(str(cache)):
+        is_idle = event == "os.mkdir" and os.path.isdir(arguments[0])
+        if (writes or moves) and not is_idle and str(arguments[0]).startswith(str(cache)):
             changes.append(event)
             if len(changes) > step:
                 os.kill(os.getpid(), signal.SIGKILL)
