@@ -83,9 +83,7 @@ def findings_of(
             )
             evidence.append(found)
     record = document.pmid or f"{document.id} {candidates.digest}"
-    return Findings(
-        record, document.location.rpartition(":")[0], document.format == PUBMED.name, evidence
-    )
+    return Findings(record, document.file, document.format == PUBMED.name, evidence)
 
 
 def joined_ends(first: Mention, second: Mention) -> list[tuple[End, End]]:

@@ -8,7 +8,7 @@ import functools
 import os
 import zipfile
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -26,7 +26,7 @@ from pipeline.model.streaming import SMALL_INPUT_CHARACTERS, TextScorer
 from pipeline.model.verdict_files import Counts, write_pairs
 from pipeline.runtime.checksums import checksum_of, digest_of
 from pipeline.runtime.executor import map_tasks
-from pipeline.runtime.outputs import whole_file, written_by_us
+from pipeline.runtime.outputs import sweep_once, whole_file, written_by_us
 
 DONE = ".done"
 RECEIPT, FINDINGS = "receipt.json", "findings.jsonl"
@@ -41,6 +41,10 @@ class Receipt(msgspec.Struct):
     tsv: str  # the checksum of the output
     counts: Counts
     tally: Tally
+
+
+# A tally's counters are the one type that msgspec does not know.
+receipt_decoder = msgspec.json.Decoder(Receipt, dec_hook=lambda _, counts: Counter(counts))
 
 
 class FileTask(NamedTuple):
@@ -95,8 +99,12 @@ def distinct_names(names: dict[Path, Path]) -> dict[Path, Path]:
 def run_tasks(scorer: TextScorer, tasks: Sequence[FileTask]) -> Iterator[Outcome]:
     """Yield each task's outcome in order. Workers read, score and write."""
     large = sum(task.source.path.stat().st_size for task in tasks) > SMALL_INPUT_CHARACTERS
-    task = functools.partial(run_task, scorer, settings_digest(scorer))
-    return map_tasks(task, tasks, processes=large and scorer.forks, if_killed=killed)
+    run = functools.partial(run_task, scorer, settings_digest(scorer))
+    yield from map_tasks(run, tasks, processes=large and scorer.forks, if_killed=killed)
+    sweep_once.cache_clear()  # a worker may have died since, and left its drafts
+    for folder in {path.parent for task in tasks for path in (task.tsv, task.archive)}:
+        if folder.is_dir():
+            sweep_once(folder)
 
 
 def settings_digest(scorer: TextScorer) -> str:
@@ -135,7 +143,7 @@ def valid_receipt(task: FileTask, settings: str, content: str) -> Receipt | None
     """Return an earlier run's receipt, if its results are whole and were made from the same."""
     try:
         with zipfile.ZipFile(task.archive) as archive:
-            receipt = msgspec.json.decode(archive.read(RECEIPT), type=Receipt)
+            receipt = receipt_decoder.decode(archive.read(RECEIPT))
             same = (receipt.settings, receipt.content) == (settings, content)
             whole = same and archive.testzip() is None and receipt.tsv == checksum_of(task.tsv)
     except (OSError, EOFError, KeyError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error):
