@@ -22,6 +22,9 @@ def gram(kernel, parses):
     view, compare = KERNELS[kernel.name]
     views = [view(instance, kernel) for instance in instances]
     matrix = np.array([[compare(x, y, kernel) for y in views] for x in views], float)
+    if kernel.parameters.get("typed"):
+        types = [[parse.mention_types[m] for m in pair] for parse, *pair in instances]
+        matrix *= [[x == y for y in types] for x in types]
     if kernel.parameters.get("normalize"):
         scale = np.sqrt(np.outer(matrix.diagonal(), matrix.diagonal()))
         matrix = np.divide(matrix, scale, out=np.zeros_like(matrix), where=scale > 0)
@@ -257,14 +260,41 @@ def all_paths(instance, kernel):
             nx.add_path(graph, [g, ("edge", n), d], weight=0.9 if {g, d} in steps else 0.3)
     identity = np.eye(len(graph))
     W = np.linalg.inv(identity - nx.to_numpy_array(graph)) - identity
-    labels, features = [own for _, own in graph.nodes(data="labels")], Counter()
+    labels, features = [labels for _, labels in graph.nodes(data="labels")], Counter()
     for i, j in np.argwhere(W > 1e-14):
         for two in itertools.product(labels[i], labels[j]):
             features[two] = max(features[two], W[i, j])
     return features
 
 
+def mention_features(instance, kernel):
+    parse, *pair = instance
+    types = [parse.mention_types[m] for m in pair]
+    names = [parse.mention_names[m].lower() for m in pair]
+    ids = [frozenset(parse.mention_concepts[m].split(",")) - {"", "-"} for m in pair]
+    words = [re.findall("[a-z0-9]+", name) for name in names]
+    features = {("types", *types), ("names", *names)}
+    for n in (0, 1):
+        features |= {(n, "type", types[n]), (n, "name", names[n]), (n, "end", names[n][-3:])}
+        features |= {(n, "last", word) for word in words[n][-1:]}
+        features |= {(n, "id", concept) for concept in ids[n]}
+    letters = ["".join(each) for each in words]
+    initials = ["".join(word[0] for word in each) if len(each) > 1 else None for each in words]
+    likenesses = {
+        "same": names[0] == names[1] or (letters[0] and letters[0] == letters[1]),
+        "nested": names[0] in names[1] or names[1] in names[0],
+        "initials": letters[0] == initials[1] or letters[1] == initials[0],
+        "overlap": set(words[0]) & set(words[1]),
+        "different": True,
+    }
+    features.add(next(likeness for likeness, holds in likenesses.items() if holds))
+    if all(ids):
+        features |= {frozenset(ids), ("ids", ids[0] == ids[1], bool(ids[0] & ids[1]))}
+    return Counter(features)
+
+
 KERNELS = {
+    "mentions": (mention_features, dot),
     "sl": (sl_contexts, lambda x, y, kernel: sum(map(cosine, x, y))),
     "st": (tree_nodes, st),
     "kbsps": (walks, kbsps),

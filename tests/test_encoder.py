@@ -1,26 +1,34 @@
-"""On a small encoder with random weights, which the tests make."""
+"""On a small encoder with random weights, which the tests make, and on one real encoder."""
 
+import json
 import shutil
 import string
+from pathlib import Path
 
+import msgspec
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 from literal import anchored_graph
 from support import corpus_xml, write
-from test_predict import NEW
 
 import pipeline
 from pipeline import InputError
+from pipeline.kernels import KernelRecord, read_kernel, restore_kernel
+from pipeline.kernels.encoder import REFERENCE
+from pipeline.kernels.engines import transformer
+from pipeline.kernels.storing import NoStore
+from pipeline.parsing.parses import Parses
 
 torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
-SPEC = "encoder:model=tiny"
+SPEC = "encoder:model=tiny,precision=float32"
+NEW = corpus_xml("[RAD51] binds to [BRCA2] but not to [p53].", "[Ras] and [Raf] were measured.")
+PARSES = Parses.load(REFERENCE).select(np.arange(20))
 
 
-def save_model(seed):
+def save_model(seed, letters=string.ascii_lowercase + string.digits):
     torch.manual_seed(seed)
-    letters = string.ascii_lowercase + string.digits
     pieces = [
         "[PAD]",
         "[UNK]",
@@ -50,14 +58,17 @@ def tiny(cache):
     save_model(0)
 
 
-def literal_blocks(dataset):
+def bound(spec):
+    return read_kernel(spec).bound(NoStore(), None)
+
+
+def literal_blocks(parses):
     """One sentence at a time, through the whole model, and aligned by the tokenizer itself."""
     tokenizer, model = (
         kind.from_pretrained("tiny")
         for kind in (transformers.AutoTokenizer, transformers.AutoModel)
     )
-    for number in range(len(dataset.sentences)):
-        parse = dataset.inputs.sentence(number)
+    for parse in map(parses.sentence, range(len(parses.columns.token_starts) - 1)):
         words = [
             "protein" if any(t in m for m in parse.mentions) else w
             for t, w in enumerate(parse.words)
@@ -77,9 +88,10 @@ def literal_blocks(dataset):
             yield [a, b, a * b, path.mean(0), path.max(0), between.mean(0)]
 
 
-def test_equals_the_literal_version_with_constants_from_the_sample(sample):
+def test_equals_the_literal_version_with_constants_from_the_reference_sentences():
     pipeline.parse(write("new.xml", NEW))
-    reference, blocks = (np.array(list(literal_blocks(d))) for d in (sample, pipeline.load("new")))
+    reference = np.array(list(literal_blocks(Parses.load(REFERENCE))))
+    blocks = np.array(list(literal_blocks(pipeline.load("new").inputs)))
     blocks = (blocks - reference.mean(0)) / reference.std(0)
     blocks /= np.linalg.norm(blocks, axis=2, keepdims=True)
     expected = np.exp(2 * (np.einsum("ibu,jbu->ij", blocks, blocks) / 6 - 1))
@@ -115,8 +127,8 @@ def test_a_sentence_longer_than_the_model_is_read_to_its_end():
 def test_a_saved_model(sample, cache):
     pipeline.parse(write("new.xml", NEW))
     kernels = ["sl", SPEC, SPEC + ",mask=false"]
-    [expected] = pipeline.evaluate("sample", kernels, "bmkl:p=2", test="new")
-    pipeline.train("sample", kernels, "bmkl:p=2", out="model")
+    [expected] = pipeline.evaluate("sample", kernels, "bmkl:p=2,C=1", test="new")
+    pipeline.train("sample", kernels, "bmkl:p=2,C=1", out="model")
     shutil.rmtree(cache)
     pipeline.predict("model", "new.xml", out="o.tsv")
     np.testing.assert_allclose(pd.read_csv("o.tsv", sep="\t").score, expected.scores, atol=1e-4)
@@ -125,11 +137,135 @@ def test_a_saved_model(sample, cache):
         pipeline.predict(shutil.copy("model", "copy"), "new.xml", out="o.tsv")
 
 
-def test_bad_models(sample):
-    write("empty/notes.txt", "")
-    for spec, message in (
-        (SPEC + ",layer=9", "it has 4 layers"),
-        ("encoder:model=empty", "cannot be loaded"),
-    ):
-        with pytest.raises(InputError, match=message):
-            pipeline.gram("sample", spec)
+def test_format_1_keys_and_records_still_hold(monkeypatch):
+    monkeypatch.setattr(transformer, "best_precision", lambda device: "bfloat16")
+    asked = {}
+
+    class OldStore:
+        format1 = True
+
+        def array(self, kind, identity, compute):
+            asked.update(identity, kind=kind)
+            return compute()
+
+    kernel = read_kernel("encoder:model=tiny,gamma=3").bound(OldStore(), None)
+    spec, revision = f"encoder:model={Path('tiny').absolute()}", kernel.identity["model_revision"]
+    assert asked == {
+        "kind": "constants",
+        "spec": spec,
+        "kernel": {"name": "encoder", "revision": 1},
+        "model_revision": revision,
+        "content": "96f99f04faf202000158b555fb4257e7",
+        "parser": {"name": "builtin", "weights": "02145b3d29c362a58eb7e2025d823eb4", "revision": 1},
+    }
+    assert kernel.identity.keys() == {"name", "revision", "psd", "model_revision", "constants"}
+    assert kernel.key_parameters.keys() == {"model", "layer", "mask", "gamma", "normalize"}
+    assert kernel.vectors_identity == {"spec": spec, "kernel": kernel.identity}
+
+    entry = {"spec": str(kernel), "parameters": kernel.key_parameters, **kernel.identity}
+    state = {"constants": kernel.state()["constants"]}
+    assert restore_kernel(msgspec.convert(entry, KernelRecord), state).identity == kernel.identity
+
+
+def test_auto_precision_is_in_the_key_and_follows_the_hardware(monkeypatch):
+    exact = bound(SPEC)
+    with monkeypatch.context() as patch:
+        patch.setattr(transformer, "best_precision", lambda device: "bfloat16")
+        fast = bound("encoder:model=tiny")
+    assert fast.identity == {**exact.identity, "precision": "bfloat16"}
+    assert 0 < np.abs(fast.matrix(PARSES) - exact.matrix(PARSES)).mean() < 0.01
+    monkeypatch.setattr(transformer, "best_precision", lambda device: "float32")
+    elsewhere = restore_kernel(fast.record(), fast.state())
+    np.testing.assert_array_equal(elsewhere.matrix(PARSES), exact.matrix(PARSES))
+
+
+def edit_config(**changes):
+    config = json.loads(Path("tiny/config.json").read_text()) | changes
+    write("tiny/config.json", json.dumps({k: v for k, v in config.items() if v is not None}))
+
+
+def prefix_the_weights():
+    weights = transformers.AutoModel.from_pretrained("tiny").state_dict()
+    Path("tiny/model.safetensors").unlink()
+    torch.save({f"module.{key}": w for key, w in weights.items()}, "tiny/pytorch_model.bin")
+
+
+POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 438\n"
+DAMAGES = {
+    "no vocabulary": lambda: Path("tiny/vocab.txt").unlink(),
+    "weights are missing, such as .* names such as module": prefix_the_weights,
+    "model.safetensors is a Git LFS pointer": lambda: write("tiny/model.safetensors", POINTER),
+    "vocab.txt is a Git LFS pointer": lambda: write("tiny/vocab.txt", POINTER),
+    "weights are missing, such as encoder.layer.4": lambda: edit_config(num_hidden_layers=8),
+    "but its weights are for 50": lambda: edit_config(vocab_size=50),
+    "needs config.json": lambda: Path("tiny/config.json").unlink(),
+    "needs config.json, the weights": lambda: write("tiny/model.safetensors", b"\0" * 2000),
+    "cannot be loaded": lambda: write("tiny/config.json", "{"),
+}
+
+
+@pytest.mark.parametrize("message", DAMAGES)
+def test_a_broken_encoder_is_refused(message):
+    DAMAGES[message]()
+    with pytest.raises(InputError, match=message):
+        bound(SPEC)
+
+
+def test_a_wrong_layer_or_folder_is_refused():
+    with pytest.raises(InputError, match="it has 4 layers"):
+        bound(SPEC + ",layer=9")
+    with pytest.raises(InputError, match="no such folder"):
+        bound("encoder:model=./absent")
+
+
+def test_a_lost_connection_is_explained(monkeypatch):
+    class RemoteProtocolError(Exception):
+        """As in the HTTP library, it is no OSError."""
+
+    def download(*arguments, **options):
+        raise RemoteProtocolError("peer closed connection")
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    with pytest.raises(InputError, match=r"peer closed connection.*your connection"):
+        bound("encoder:model=some/model")
+
+
+@pytest.mark.parametrize("model_type", ["bert", None])
+def test_a_cased_bert_keeps_its_case_unless_it_says_otherwise(model_type):
+    """BioBERT is published without tokenizer_config.json, and early BERTs without a model_type."""
+    save_model(0, string.ascii_letters + string.digits)
+    edit_config(model_type=model_type)
+    spec = SPEC + ",mask=false"
+    silent = bound(spec)
+    matrix = restore_kernel(silent.record(), silent.state()).matrix(PARSES)
+    assert silent.identity["keeps_case"]
+    write("tiny/tokenizer_config.json", '{"do_lower_case": false}')
+    np.testing.assert_array_equal(bound(spec).matrix(PARSES), matrix)
+    write("tiny/tokenizer_config.json", '{"do_lower_case": true}')
+    assert not np.allclose(bound(spec).matrix(PARSES), matrix, atol=1e-2)
+
+
+def test_pretraining_weights_in_pytorchs_own_file_load():
+    """BiomedBERT is published so: under the prefix `bert.`, with its heads."""
+    expected = bound(SPEC).matrix(PARSES)
+    weights = transformers.BertForMaskedLM.from_pretrained("tiny").state_dict()
+    Path("tiny/model.safetensors").unlink()
+    torch.save(weights, "tiny/pytorch_model.bin")
+    np.testing.assert_allclose(bound(SPEC).matrix(PARSES), expected, atol=1e-6)
+
+
+def test_loading_leaves_the_librarys_logging_as_it_was():
+    transformer.load.cache_clear()
+    transformers.logging.set_verbosity_warning()
+    transformers.logging.enable_progress_bar()
+    bound(SPEC)
+    assert transformers.logging.get_verbosity() == transformers.logging.WARNING
+    assert transformers.logging.is_progress_bar_enabled()
+
+
+def test_a_real_encoder_knows_a_synonym():
+    verbs = ("interacts with", "associates with", "was bought from")
+    pipeline.parse(write("c.xml", corpus_xml(*(f"[MDM2] {verb} [p53]." for verb in verbs))))
+    matrix = pipeline.gram("c", "encoder:model=sentence-transformers/all-MiniLM-L6-v2")[0].load()
+    np.testing.assert_allclose(matrix.diagonal(), 1, atol=1e-5)
+    assert matrix[0, 1] > 1.5 * matrix[0, 2]

@@ -57,10 +57,10 @@ def sparse_features(result: Mapping[object, object]) -> dict[str, float]:
     for feature, value in result.items():
         if (
             not isinstance(value, float | numbers.Real | np.bool_)
-            or not abs(float(value)) <= LARGEST
+            or not -LARGEST <= value <= LARGEST
         ):
             raise BadFeatures(
-                f"has the value {value!r} for the feature {feature!r}. "
+                f"has the value {reprlib.repr(value)} for the feature {feature!r}. "
                 f"Use a finite number of at most {LARGEST:g}."
             )
         if value:
@@ -117,13 +117,12 @@ class FunctionCaller:
             fault = f"{type(error).__name__} at {frame.filename}:{frame.lineno}: {error}"
             raise PairError(row, f"raises {fault}") from error
         try:
-            is_sparse = isinstance(result, Mapping)
             features = (
                 sparse_features(result) if isinstance(result, Mapping) else dense_features(result)
             )
         except BadFeatures as error:
             raise PairError(row, str(error)) from None
-        form = "a dict" if is_sparse else f"a vector of length {len(features)}"
+        form = "a dict" if isinstance(features, dict) else f"a vector of length {len(features)}"
         self.form = self.form or form
         if form != self.form:
             raise PairError(row, f"gives {form}, but an earlier pair {self.form}. Keep to one.")

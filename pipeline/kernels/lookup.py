@@ -100,7 +100,8 @@ def restore_kernel(
     except TypeError:  # a parameter has come or gone
         raise changed from None
     if kernel.code != record.code:
-        python_then, python_now = (code.partition("-")[0] for code in (record.code, kernel.code))
+        python_then = record.code.partition("-")[0]
+        python_now = kernel.code.partition("-")[0]
         if python_then == python_now or not (python_then and python_now):
             raise changed
         warn(

@@ -1,6 +1,8 @@
 """The shallow linguistic kernel (Giuliano, Lavelli and Romano 2006)."""
 
+import functools
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -23,53 +25,65 @@ from pipeline.runtime.jit import compiled
 from pipeline.specs import bounded
 
 CONTEXTS = ("fore-between", "between", "between-after", "first", "second")
+FIRST_CONTEXT, SECOND_CONTEXT = 3, 4  # the local ones
 KINDS = ("form", "base", "POS", "shape")
 FORM, BASE, POS, SHAPE = range(4)
 SHAPES = 5
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)")
 
 
+def is_in_one_case(text: str, has_case: Callable[[str], bool]) -> bool:
+    """Tell whether the text is a letter of that case, and then only such letters and hyphens."""
+    return has_case(text[:1]) and all(has_case(letter) or letter == "-" for letter in text)
+
+
+@functools.lru_cache(2**16)
 def shape_bits(word: str) -> int:
-    """Upper, lower, capitalised, punctuation and number, from the lowest bit."""
-
-    def is_lower(text: str) -> bool:
-        return text[:1].islower() and all(c.islower() or c == "-" for c in text)
-
-    upper = word[:1].isupper()
-    return (
-        (upper and all(c.isupper() or c == "-" for c in word))
-        | is_lower(word) << 1
-        | (upper and is_lower(word[1:])) << 2
-        | (len(word) == 1 and word in "!,.:;?") << 3
-        | bool(NUMBER.fullmatch(word)) << 4
+    """Set a bit for each shape of the word, in the order of the shapes' symbols."""
+    shapes = (
+        is_in_one_case(word, str.isupper),
+        is_in_one_case(word, str.islower),
+        word[:1].isupper() and is_in_one_case(word[1:], str.islower),
+        len(word) == 1 and word in "!,.:;?",
+        NUMBER.fullmatch(word) is not None,
     )
+    return sum(1 << bit for bit, holds in enumerate(shapes) if holds)
 
 
 @compiled
 def rewrite(c: Columns, pair: int, opens: Bools) -> tuple[Ints, Ints, int, int]:
-    """The places of the rewritten sentence: their tokens, their symbols, and the candidates'."""
-    origin, roles = c.token_starts[c.pair_sentence[pair]], roles_of(c, pair)
+    """Shorten each mention to one symbol.
+
+    Returns the token and the role at each position that is left, and the candidates' positions.
+    """
+    origin = c.token_starts[c.pair_sentence[pair]]
+    token_roles = roles_of(c, pair)
     first = c.member[c.member_starts[c.pair_first[pair]]]
     second = c.member[c.member_starts[c.pair_second[pair]]]
-    tokens, symbols = np.empty(len(roles) + 1, np.int64), np.empty(len(roles) + 1, np.int64)
-    count = i = j = 0
-    for token in range(len(roles)):
+    tokens = np.empty(len(token_roles) + 1, np.int64)  # both candidates may start in one token
+    roles = np.full(len(tokens), CANDIDATE)
+    count = first_position = second_position = 0
+    for token, role in enumerate(token_roles):
         if token == first:
-            i, tokens[count], symbols[count] = count, origin + token, CANDIDATE
+            first_position = count
+            tokens[count] = origin + token
             count += 1
         if token == second:
-            j, tokens[count], symbols[count] = count, origin + token, CANDIDATE
+            second_position = count
+            tokens[count] = origin + token
             count += 1
-        if roles[token] == NO_ROLE or (roles[token] == OTHER and opens[origin + token]):
-            tokens[count], symbols[count] = origin + token, roles[token]
+        if role == NO_ROLE or (role == OTHER and opens[origin + token]):
+            tokens[count] = origin + token
+            roles[count] = role
             count += 1
-    return tokens[:count], symbols[:count], i, j
+    return tokens[:count], roles[:count], first_position, second_position
 
 
 @compiled
 def emit_one(
     symbols: list[int], emitted: list[Emitted], group: int, detail: int, symbol: int
 ) -> None:
+    """Emit a feature of one symbol."""
     emitted.append((group, detail, len(symbols), len(symbols) + 1, 1.0))
     symbols.append(symbol)
 
@@ -85,21 +99,24 @@ def extract(
     reach: int,
     window: int,
 ) -> Features:
-    """With n = 0 there are no global features, and with window = -1 no local ones."""
+    """Emit the five contexts. With n = 0 there are no global ones, with window = -1 no local."""
     starts, symbols, emitted = new_lists()
     for pair in pairs:
         tokens, roles, i, j = rewrite(c, pair, opens)
-        origin, length = len(symbols), len(tokens)
-        for place in range(length):
-            symbols.append(roles[place] or bases[tokens[place]])
+        origin = len(symbols)
+        length = len(tokens)
+        for position in range(length):
+            symbols.append(roles[position] or bases[tokens[position]])
         contexts = ((max(i - reach, 0), j), (i + 1, j), (i + 1, min(j + reach + 1, length)))
         for group, (start, stop) in enumerate(contexts):
-            for place in range(start, stop):
-                for end in range(place + 1, min(place + n, stop) + 1):
-                    emitted.append((group, 0, origin + place, origin + end, 1.0))
-        for group, centre in ((3, i), (4, j)):
-            for place in range(max(centre - window, 0), min(centre + window + 1, length)):
-                token, role, detail = tokens[place], roles[place], (place - centre) * len(KINDS)
+            for position in range(start, stop):
+                for end in range(position + 1, min(position + n, stop) + 1):
+                    emitted.append((group, 0, origin + position, origin + end, 1.0))
+        for group, centre in ((FIRST_CONTEXT, i), (SECOND_CONTEXT, j)):
+            for position in range(max(centre - window, 0), min(centre + window + 1, length)):
+                token = tokens[position]
+                role = roles[position]
+                detail = (position - centre) * len(KINDS)
                 emit_one(symbols, emitted, group, detail + FORM, role or c.word[token])
                 emit_one(symbols, emitted, group, detail + BASE, role or bases[token])
                 emit_one(symbols, emitted, group, detail + POS, c.tag[token])
@@ -139,13 +156,16 @@ class ShallowLinguistic(FeatureMap):
         shapes = np.zeros(len(parses.strings), np.int32)
         words = np.flatnonzero(np.bincount(c.word))
         shapes[words] = [shape_bits(parses.strings[word]) for word in words.tolist()]
-        bases, opens = c.stem if self.base == "stem" else c.lemma, opens_mention(c)
+        bases = c.stem if self.base == "stem" else c.lemma
+        opens = opens_mention(c)
         n = 0 if self.part == "local" else self.n
         reach = SENTENCE_TOKENS if self.reach == "all" else self.reach
         window = -1 if self.part == "global" else self.window
         return lambda pairs: extract(c, pairs, bases, shapes, opens, n, reach, window)
 
     def feature_name(self, group: int, detail: int, symbols: list[str]) -> str:
-        offset, kind = divmod(detail, len(KINDS))
-        where = f"{CONTEXTS[group]}{offset:+} {KINDS[kind]}" if group > 2 else CONTEXTS[group]
+        where = CONTEXTS[group]
+        if group >= FIRST_CONTEXT:
+            offset, kind = divmod(detail, len(KINDS))
+            where += f"{offset:+} {KINDS[kind]}"
         return f"{where}: {' '.join(symbols)}"

@@ -18,26 +18,33 @@ from pipeline.specs import bounded
 
 @compiled
 def as_graph(sizes: Ints) -> Graph:
-    """Each node's parent, then its children."""
-    starts, target = np.zeros(len(sizes) + 1, np.int64), np.empty(2 * len(sizes), np.int32)
-    parents, count = np.full(len(sizes), -1, np.int32), 0
+    """Turn a tree into a graph, in which a node's steps go to its parent and its children."""
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    target = np.empty(2 * len(sizes), np.int32)
+    parents = np.full(len(sizes), -1, np.int32)
+    count = 0
     for node in range(len(sizes)):
-        target[count] = parents[node]
-        count += parents[node] >= 0
+        if parents[node] >= 0:
+            target[count] = parents[node]
+            count += 1
         child = node + 1
         while child < node + sizes[node]:
-            parents[child], target[count] = node, child
-            child, count = child + sizes[child], count + 1
+            parents[child] = node
+            target[count] = child
+            count += 1
+            child += sizes[child]
         starts[node + 1] = count
     return Graph(starts, target, target[:0])
 
 
 @compiled
 def extract(c: Columns, pairs: Ints, q: int) -> Features:
+    """Emit each path once. Stop before a pair that has too many."""
     starts, symbols, emitted = new_lists()
     for pair in pairs:
         labels, sizes = tree_of(c, pair)
-        everywhere, order = np.ones(len(labels), np.bool_), np.arange(len(labels))
+        everywhere = np.ones(len(labels), np.bool_)
+        order = np.arange(len(labels))
         if not emit_paths(as_graph(sizes), labels, everywhere, order, q, q, symbols, emitted):
             break
         starts.append(len(emitted))
@@ -47,7 +54,8 @@ def extract(c: Columns, pairs: Ints, q: int) -> Features:
 @compiled
 def orient(features: Features, hashes: Hashes) -> None:
     """Write each path in the direction whose hashes sort first, which no corpus can change."""
-    symbols, values = features.symbols, symbol_hashes(features.symbols, hashes)
+    symbols = features.symbols
+    values = symbol_hashes(symbols, hashes)
     for n in range(len(features.tuples)):
         i, j = features.tuples[n, 2], features.tuples[n, 3] - 1
         while i < j and values[i] == values[j]:

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from pipeline.arrays import Ints
 from pipeline.kernels.engines.feature_map import Extractor, FeatureMap
 from pipeline.kernels.engines.features import Features, new_lists, packed
@@ -20,19 +18,21 @@ def extract(c: Columns, pairs: Ints, decay: float) -> Features:
     starts, symbols, emitted = new_lists()
     for pair in pairs:
         labels, sizes = tree_of(c, pair)
-        unclosed = np.empty((len(labels), 3), np.int64)  # last node, place in the text, `opened`
-        depth = opened = 0
+        # For each open subtree: its last node, where its text starts, and `opened` before it.
+        unclosed = [(0, 0, 0)][:0]
+        opened = 0
         for node in range(len(labels)):
             if sizes[node] > 1:
-                unclosed[depth, 0] = node + sizes[node] - 1
-                unclosed[depth, 1], unclosed[depth, 2] = len(symbols), opened
-                depth, opened = depth + 1, opened + 1
-            symbols.append(labels[node] + OPEN * (sizes[node] > 1))
-            while depth and unclosed[depth - 1, 0] == node:
-                depth -= 1
+                unclosed.append((node + sizes[node] - 1, len(symbols), opened))
+                opened += 1
+                symbols.append(labels[node] + OPEN)
+            else:
+                symbols.append(labels[node])
+            while unclosed and unclosed[-1][0] == node:
+                _, start, opened_before = unclosed.pop()
                 symbols.append(CLOSE)
-                weight = decay ** ((opened - unclosed[depth, 2]) / 2)
-                emitted.append((0, 0, unclosed[depth, 1], len(symbols), weight))
+                weight = decay ** ((opened - opened_before) / 2)
+                emitted.append((0, 0, start, len(symbols), weight))
         starts.append(len(emitted))
     return packed(starts, symbols, emitted)
 

@@ -10,9 +10,8 @@ from numpy.typing import DTypeLike
 from pipeline.arrays import Floats, Hashes, Ints
 from pipeline.errors import InputError
 from pipeline.kernels.blocks import Fill, batches
-from pipeline.kernels.engines.features import Vectors, join_keys, project, scale_rows
+from pipeline.kernels.engines.features import FeatureRows, Vectors, join_keys, project, scale_rows
 from pipeline.kernels.engines.keys import KeyNumbers
-from pipeline.kernels.engines.product import Product
 from pipeline.kernels.kernel import Kernel
 from pipeline.kernels.structure.symbols import string_hashes
 from pipeline.parsing.parses import EMPTY, Parses
@@ -38,10 +37,8 @@ Vectorizer: TypeAlias = Callable[[Ints], Run]
 def with_types(run: Run, parses: Parses, pairs: Ints) -> Run:
     """Join each feature with the types of its pair's two mentions."""
     columns = parses.columns
-    first, second = (
-        [parses.strings[string] for string in columns.mention_type[mentions[pairs]].tolist()]
-        for mentions in (columns.pair_first, columns.pair_second)
-    )
+    first = [parses.strings[s] for s in columns.mention_type[columns.pair_first[pairs]].tolist()]
+    second = [parses.strings[s] for s in columns.mention_type[columns.pair_second[pairs]].tolist()]
     join_keys(run.vectors, string_hashes(first))
     join_keys(run.vectors, string_hashes(second))
 
@@ -53,8 +50,29 @@ def with_types(run: Run, parses: Parses, pairs: Ints) -> Run:
     return Run(run.vectors, names)
 
 
+class OnDemand:
+    """`FeatureRows` that are extracted each time that they are read."""
+
+    def __init__(self, kernel: "ExplicitKernel", parses: Parses) -> None:
+        self.rows = len(parses)
+        self.vectorize = kernel.finished_vectorizer(parses)
+        self.runs = kernel.runs(parses)
+        self.run_of_row = np.repeat(np.arange(len(self.runs)), [len(run) for run in self.runs])
+        self.map_runs = kernel.map_runs
+
+    def part(self, first: int, stop: int) -> Vectors:
+        run_starts = np.flatnonzero(np.diff(self.run_of_row[first:stop])) + 1
+        runs = np.split(np.arange(first, stop), run_starts)
+        return Vectors.join(self.vectorize(pairs).vectors for pairs in runs)
+
+    def map_parts(self, use: Callable[[Vectors], Result]) -> Iterator[Result]:
+        return self.map_runs(lambda pairs: use(self.vectorize(pairs).vectors), self.runs)
+
+
 @dataclass(frozen=True, kw_only=True)
-class ExplicitKernel(Kernel[Parses, Vectors]):
+class ExplicitKernel(Kernel[Parses, FeatureRows]):
+    """The dot product of the vectors that a subclass's `vectorizer` extracts."""
+
     normalize: bool = True
     typed: bool = False
 
@@ -91,6 +109,8 @@ class ExplicitKernel(Kernel[Parses, Vectors]):
 
     def finished_vectorizer(self, parses: Parses) -> Vectorizer:
         """Return the function that extracts the features as the kernel compares them."""
+        if not self.explicit:
+            raise self.not_explicit()
         if self.typed:
             self.check_mentions(parses)
         vectorize = self.vectorizer(parses)
@@ -135,11 +155,13 @@ class ExplicitKernel(Kernel[Parses, Vectors]):
             parts.append(run.vectors)
         return Vectors.join(parts), names
 
-    def prepare(self, inputs: Parses) -> Vectors:
+    def prepare(self, inputs: Parses) -> FeatureRows:
         return Vectors.join(self.feature_runs(inputs))
 
-    def against(self, columns: Vectors, dtype: DTypeLike) -> Callable[[Vectors], Fill]:
-        return lambda rows: Product(rows, columns, dtype)
+    def against(self, columns: FeatureRows, dtype: DTypeLike) -> Callable[[FeatureRows], Fill]:
+        from pipeline.kernels.engines.product import Product  # which imports Numba
+
+        return Product(columns, dtype)
 
     def explain(self, inputs: Parses, row: int) -> dict[str, float]:
         vectors, names = self.finished_vectorizer(inputs)(np.array([row]))

@@ -24,6 +24,8 @@ Extractor: TypeAlias = Callable[[Ints], Features]
 
 @dataclass(frozen=True, kw_only=True)
 class FeatureMap(ExplicitKernel):
+    """An explicit kernel whose subclass gives an `extractor`. This hashes and counts the tuples."""
+
     @property
     def takes_largest(self) -> bool:
         """Whether a repeated feature has its largest weight, and not their sum."""

@@ -1,7 +1,7 @@
 """Features as extractors emit them, and as the hashed sparse vectors that the product reads."""
 
-from collections.abc import Iterable
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -12,8 +12,12 @@ from pipeline.kernels.engines.keys import slot_of, table_size
 from pipeline.kernels.structure.symbols import mix, symbol_hashes
 from pipeline.runtime.jit import compiled
 
+Result = TypeVar("Result")
+
 # (group, detail, start, stop, weight) stands for the feature (group, detail, *symbols[start:stop]).
 Emitted: TypeAlias = tuple[int, int, int, int, float]
+
+PART_ROWS = 1024
 
 
 class Features(NamedTuple):
@@ -36,12 +40,34 @@ class Vectors(NamedTuple):
     def rows(self) -> int:
         return len(self.starts) - 1
 
+    def part(self, first: int, stop: int) -> "Vectors":
+        """Return the rows from `first` up to `stop`, without copying their entries."""
+        starts = self.starts[first : stop + 1]
+        entries = slice(starts[0], starts[-1])
+        return Vectors(starts - starts[0], self.keys[entries], self.values[entries])
+
+    def map_parts(self, use: Callable[["Vectors"], Result]) -> Iterator[Result]:
+        """Apply `use` to consecutive parts that together hold all rows."""
+        firsts = range(0, self.rows, PART_ROWS)
+        return (use(self.part(first, first + PART_ROWS)) for first in firsts)
+
     @classmethod
     def join(cls, parts: Iterable["Vectors"]) -> "Vectors":
         """Put the rows of the parts one below another."""
         starts, keys, values = zip(*parts, strict=True)
         lengths = np.concatenate([[0], *map(np.diff, starts)])
         return cls(lengths.cumsum(), np.concatenate(keys), np.concatenate(values))
+
+
+class FeatureRows(Protocol):
+    """Sparse rows that can be read a part at a time. `Vectors` holds them all in memory."""
+
+    @property
+    def rows(self) -> int: ...
+
+    def part(self, first: int, stop: int) -> Vectors: ...
+
+    def map_parts(self, use: Callable[[Vectors], Result]) -> Iterator[Result]: ...
 
 
 @compiled

@@ -19,41 +19,53 @@ from pipeline.runtime.jit import compiled
 
 
 @compiled
-def extract(c: Columns, graphs: Graph, pairs: Ints, order: Ints) -> Features:
-    """One feature a label, in path order. `order` ranks the corpus's strings alphabetically.
+def step_rank(edge: int, label: int, alphabetical: Ints) -> tuple[int, int]:
+    """Rank a step by its edge, along before against, and then by its token, roles before words."""
+    edge_rank = 2 * alphabetical[edge & UNMARKED] + (edge >= AGAINST)
+    return edge_rank, -label - FAR if label < 0 else alphabetical[label]
 
-    Of several paths this takes the one that sorts first: roles before words, along before against.
-    """
+
+@compiled
+def extract(c: Columns, graphs: Graph, pairs: Ints, alphabetical: Ints) -> Features:
+    """Emit one feature for each label, in order, of the shortest path that sorts first."""
     starts, symbols, emitted = new_lists()
     for pair in pairs:
-        graph, labels = sentence_graph(c, graphs, pair), token_labels(c, pair, c.stem)
+        graph = sentence_graph(c, graphs, pair)
+        labels = token_labels(c, pair, c.stem)
         ahead, off_path = shortest_paths(c, graph, pair)
+        # The frontier holds the ends of all paths that have tied so far.
         frontier = [t for t in range(len(labels)) if ahead[t] == 0 and off_path[t] < FAR]
         begin = len(symbols)
-        for token in frontier:
-            symbols.append(labels[token])
+        if frontier:
+            symbols.append(labels[frontier[0]])
         while frontier:
-            best, best_step, tokens, frontier = (FAR * FAR, FAR * FAR), -1, frontier, frontier[:0]
-            for token in tokens:
+            best_rank = (FAR * FAR, FAR * FAR)
+            best_edge = 0
+            reached = frontier[:0]
+            for token in frontier:
                 for step in range(graph.starts[token], graph.starts[token + 1]):
-                    to, edge = graph.target[step], graph.label[step]
-                    if off_path[to] == 0 and ahead[to] == ahead[token] + 1:
-                        word = -labels[to] - FAR if labels[to] < 0 else order[labels[to]]
-                        key = (2 * order[edge & UNMARKED] + (edge >= AGAINST), word)
-                        if key < best:
-                            best, best_step, frontier = key, step, frontier[:0]
-                        if key == best and to not in frontier:
-                            frontier.append(to)
-            if frontier:
-                symbols.append(graph.label[best_step])
-                symbols.append(labels[frontier[0]])
-        for place in range(begin, len(symbols)):
-            emitted.append((0, 0, place, place + 1, 1.0))
+                    target = graph.target[step]
+                    if off_path[target] or ahead[target] != ahead[token] + 1:
+                        continue
+                    rank = step_rank(graph.label[step], labels[target], alphabetical)
+                    if rank < best_rank:
+                        best_rank = rank
+                        best_edge = graph.label[step]
+                        reached.clear()
+                    if rank == best_rank and target not in reached:
+                        reached.append(target)
+            if reached:
+                symbols.append(best_edge)
+                symbols.append(labels[reached[0]])
+            frontier = reached
+        for index in range(begin, len(symbols)):
+            emitted.append((0, 0, index, index + 1, 1.0))
         starts.append(len(emitted))
     return packed(starts, symbols, emitted)
 
 
 def path_extractor(parses: Parses) -> Extractor:
+    """Return the function that extracts the labels of some pairs' paths."""
     graphs = graph_of(parses.columns)
-    order = np.argsort(sorted(range(len(parses.strings)), key=parses.strings.__getitem__))
-    return lambda pairs: extract(parses.columns, graphs, pairs, order)
+    alphabetical = np.argsort(sorted(range(len(parses.strings)), key=parses.strings.__getitem__))
+    return lambda pairs: extract(parses.columns, graphs, pairs, alphabetical)

@@ -21,12 +21,12 @@ class Graph(NamedTuple):
 
 
 def graph_of(c: Columns) -> Graph:
-    """The graphs of all sentences, without self loops."""
+    """Build the graphs of all sentences, without self loops."""
     origins = np.repeat(c.token_starts[:-1], np.diff(c.edge_starts))
-    real = np.tile(c.governor != c.dependent, 2)
-    source = np.concatenate((origins + c.governor, origins + c.dependent))[real]
-    target = np.concatenate((c.dependent, c.governor))[real]
-    label = np.concatenate((c.edge_label + ALONG, c.edge_label + AGAINST))[real]
+    is_real = np.tile(c.governor != c.dependent, 2)
+    source = np.concatenate((origins + c.governor, origins + c.dependent))[is_real]
+    target = np.concatenate((c.dependent, c.governor))[is_real]
+    label = np.concatenate((c.edge_label + ALONG, c.edge_label + AGAINST))[is_real]
     order = np.argsort(source, kind="stable")
     starts = np.bincount(source + 1, minlength=len(c.word) + 1).cumsum()
     return Graph(starts, target[order], label[order])
@@ -34,6 +34,7 @@ def graph_of(c: Columns) -> Graph:
 
 @compiled
 def sentence_graph(c: Columns, graph: Graph, pair: int) -> Graph:
+    """Pick the graph of the pair's sentence out of those of all."""
     sentence = c.pair_sentence[pair]
     starts = graph.starts[c.token_starts[sentence] : c.token_starts[sentence + 1] + 1]
     return Graph(starts, graph.target, graph.label)
@@ -41,8 +42,9 @@ def sentence_graph(c: Columns, graph: Graph, pair: int) -> Graph:
 
 @compiled
 def token_labels(c: Columns, pair: int, words: Ints) -> Ints:
-    """Each token's role or, without one, its entry in a column such as the stems."""
-    roles, origin = roles_of(c, pair), c.token_starts[c.pair_sentence[pair]]
+    """Give each token its role or, without one, its entry in a column such as the stems."""
+    roles = roles_of(c, pair)
+    origin = c.token_starts[c.pair_sentence[pair]]
     labels = np.empty(len(roles), np.int64)
     for token, role in enumerate(roles):
         labels[token] = role or words[origin + token]
@@ -51,26 +53,28 @@ def token_labels(c: Columns, pair: int, words: Ints) -> Ints:
 
 @compiled
 def anchor_of(c: Columns, graph: Graph, mention: int) -> int:
-    """The last token with an edge and no governor in the mention; failing that, the last."""
+    """Find the last token with an edge and no governor in the mention, or else the last."""
     members = c.member[c.member_starts[mention] : c.member_starts[mention + 1]]
-    for place in range(len(members) - 1, -1, -1):
-        token = members[place]
-        free = graph.starts[token] < graph.starts[token + 1]
+    for token in members[::-1]:
+        is_head = graph.starts[token] < graph.starts[token + 1]
         for step in range(graph.starts[token], graph.starts[token + 1]):
             for member in members:
-                free &= graph.label[step] < AGAINST or graph.target[step] != member
-        if free:
+                if graph.label[step] >= AGAINST and graph.target[step] == member:
+                    is_head = False
+        if is_head:
             return int(token)
     return int(members[-1])
 
 
 @compiled
-def spread(graph: Graph, distances: Ints) -> Ints:
-    """Breadth-first search from the tokens at distance 0, in place. The rest must be FAR."""
-    queue, count = np.empty(len(distances), np.int32), 0
+def breadth_first(graph: Graph, distances: Ints) -> Ints:
+    """Fill in, in place, the distances from the tokens at 0. The rest must start as FAR."""
+    queue = np.empty(len(distances), np.int32)
+    count = 0
     for token in range(len(distances)):
-        queue[count] = token
-        count += distances[token] == 0
+        if distances[token] == 0:
+            queue[count] = token
+            count += 1
     done = 0
     while done < count:
         token = queue[done]
@@ -87,12 +91,12 @@ def spread(graph: Graph, distances: Ints) -> Ints:
 def distances_from(graph: Graph, token: int) -> Ints:
     distances = np.full(len(graph.starts) - 1, FAR, np.int32)
     distances[token] = 0
-    return spread(graph, distances)
+    return breadth_first(graph, distances)
 
 
 @compiled
 def shortest_paths(c: Columns, graph: Graph, pair: int) -> tuple[Ints, Ints]:
-    """Each token's distance from the first anchor, and 0 if it is on a shortest path, else FAR.
+    """Give each token its distance from the first anchor, and 0 on a shortest path or else FAR.
 
     `graph` is that of the pair's sentence. Disconnected anchors have no path.
     """
@@ -106,7 +110,7 @@ def shortest_paths(c: Columns, graph: Graph, pair: int) -> tuple[Ints, Ints]:
 
 
 def path_tokens(c: Columns, graphs: Graph, pair: int) -> dict[int, int]:
-    """The tokens on the pair's shortest paths, with their distances from the first anchor."""
+    """Map the tokens on the pair's shortest paths to their distances from the first anchor."""
     ahead, off_path = shortest_paths(c, sentence_graph(c, graphs, pair), pair)
     tokens = np.flatnonzero(off_path == 0).tolist()
     return {token: int(ahead[token]) for token in sorted(tokens, key=lambda t: ahead[t])}

@@ -25,11 +25,16 @@ def emit_paths(
 
     Edge labels, if the graph has them, go between the nodes'. Returns False past the limit.
     """
-    path, steps = np.empty(q_max, np.int64), np.empty(q_max, np.int64)
+    path = np.empty(q_max, np.int64)
+    steps = np.empty(q_max, np.int64)  # the step last taken from each node of the path
     tried = 0
     for start in range(len(labels)):
-        path[0], q, arrived = start, int(allowed[start]), True
-        while q:  # depth-first; steps[i] is the step last taken from path[i]
+        if not allowed[start]:
+            continue
+        path[0] = start
+        q = 1
+        arrived = True
+        while q:  # depth first
             node = path[q - 1]
             if arrived:
                 tried += 1
@@ -45,18 +50,20 @@ def emit_paths(
                 steps[q - 1] = graph.starts[node] - 1
             steps[q - 1] += 1
             if q == q_max or steps[q - 1] == graph.starts[node + 1]:
-                q, arrived = q - 1, False
+                q -= 1
+                arrived = False
                 continue
             path[q] = graph.target[steps[q - 1]]
             arrived = allowed[path[q]]
             for i in range(q):
                 arrived &= path[i] != path[q]
-            q += arrived
+            if arrived:
+                q += 1
     return True
 
 
 def within_limit(features: Features, pairs: Ints, remedy: str) -> Features:
-    """An extractor stops before the first pair that has too many paths."""
+    """Return the features, unless their extractor stopped at a pair that has too many paths."""
     if len(features.starts) <= len(pairs):
         fault = f"is past the limit of {PAIR_WALKS:,} walks. {remedy}"
         raise PairError(int(pairs[len(features.starts) - 1]), fault)

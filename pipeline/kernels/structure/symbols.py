@@ -20,6 +20,8 @@ CONSTANTS = (
 )
 FIRST, SECOND, BOTH, OTHER, CANDIDATE, CLOSE, FIRST_SHAPE = range(-1, -8, -1)
 
+# The marks are for a node that opens a subtree, and for an edge walked along or against its
+# direction. They lie above the bits of a string's id.
 MARK_BITS = 28
 MARKS = ("{}", "({}", "-{}->", "<-{}-")
 OPEN, ALONG, AGAINST = (mark << MARK_BITS for mark in (1, 2, 3))
@@ -27,13 +29,14 @@ UNMARKED = (1 << MARK_BITS) - 1
 
 
 def symbol_name(symbol: int, strings: Sequence[str]) -> str:
+    """Spell a symbol for people."""
     if symbol < 0:
         return CONSTANTS[-symbol - 1]
     return MARKS[symbol >> MARK_BITS].format(strings[symbol & UNMARKED])
 
 
 def string_hashes(strings: Sequence[str]) -> Hashes:
-    """A string has the same hash in every corpus, so corpora need no common vocabulary."""
+    """Hash strings. Each has one hash in all corpora, so those need no common vocabulary."""
     encoded = (string.encode(errors="surrogatepass") for string in strings)
     return np.fromiter(map(xxhash.xxh3_64_intdigest, encoded), np.uint64, len(strings))
 
@@ -49,27 +52,33 @@ def mix(state: np.uint64, value: np.uint64) -> np.uint64:
 
 @compiled
 def symbol_hashes(symbols: Ints, hashes: Hashes) -> Hashes:
-    """The same for a symbol in every corpus. A constant's is its own small size."""
+    """Hash symbols, given the hashes of the corpus's strings. The constant -n has the hash n."""
     values = np.empty(len(symbols), np.uint64)
-    for place, symbol in enumerate(symbols):
+    for n, symbol in enumerate(symbols):
         if symbol < 0:
-            values[place] = -symbol
+            values[n] = -symbol
         else:
-            values[place] = hashes[symbol & UNMARKED] + np.uint64(symbol >> MARK_BITS)
+            values[n] = hashes[symbol & UNMARKED] + np.uint64(symbol >> MARK_BITS)
     return values
 
 
 @compiled
-def joint_role(a: int, b: int) -> int:
-    """The role of something that has both of these."""
-    if b == NO_ROLE or (b == OTHER and a != NO_ROLE):
-        return a
-    return BOTH if OTHER < a < NO_ROLE and a != b else b
+def is_candidate(symbol: int) -> bool:
+    """Tell whether a symbol is the role FIRST, SECOND or BOTH."""
+    return OTHER < symbol < NO_ROLE
+
+
+@compiled
+def joint_role(role: int, added: int) -> int:
+    """Return the role of something that has both of these."""
+    if added == NO_ROLE or (added == OTHER and role != NO_ROLE):
+        return role
+    return BOTH if is_candidate(role) and role != added else added
 
 
 @compiled
 def roles_of(c: Columns, pair: int) -> Ints:
-    """The role of each token in the pair's sentence."""
+    """Return the role of each token in the pair's sentence."""
     sentence = c.pair_sentence[pair]
     roles = np.zeros(c.token_starts[sentence + 1] - c.token_starts[sentence], np.int32)
     for mention in range(c.mention_starts[sentence], c.mention_starts[sentence + 1]):
@@ -78,13 +87,13 @@ def roles_of(c: Columns, pair: int) -> Ints:
             role = FIRST
         elif mention == c.pair_second[pair]:
             role = SECOND
-        for place in range(c.member_starts[mention], c.member_starts[mention + 1]):
-            roles[c.member[place]] = joint_role(roles[c.member[place]], role)
+        for token in c.member[c.member_starts[mention] : c.member_starts[mention + 1]]:
+            roles[token] = joint_role(roles[token], role)
     return roles
 
 
 def opens_mention(c: Columns) -> Bools:
-    """For every token of the corpus, whether some mention starts there."""
+    """Tell, for every token of the corpus, whether some mention starts there."""
     opens = np.zeros(len(c.word), np.bool_)
     origins = np.repeat(c.token_starts[:-1], np.diff(c.mention_starts))
     opens[origins + c.member[c.member_starts[:-1]]] = True

@@ -10,9 +10,11 @@ from pipeline.runtime.jit import compiled
 
 @compiled
 def tree_of(c: Columns, pair: int) -> tuple[Ints, Ints]:
-    """The labels and subtree sizes of the pair's tree in pre-order, with roles for words."""
-    first, last = c.node_starts[c.pair_sentence[pair]], c.node_starts[c.pair_sentence[pair] + 1]
-    roles, labels = roles_of(c, pair), np.empty(last - first, np.int64)
+    """Return the labels and subtree sizes of the pair's tree in pre-order. Mentions are roles."""
+    sentence = c.pair_sentence[pair]
+    first, last = c.node_starts[sentence], c.node_starts[sentence + 1]
+    roles = roles_of(c, pair)
+    labels = np.empty(last - first, np.int64)
     for node in range(first, last):
         role = NO_ROLE
         if c.node_size[node] == 1:

@@ -1,0 +1,84 @@
+"""Short vectors that compiled code keeps in the processor's registers.
+
+Numba vectorises a long loop by itself, but its sums then go through memory at every step. These
+four operations let a loop keep them in registers. They use LLVM's portable vector type, so they
+work on any processor. Like the rest of Numba's indexing, they check no bounds.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, models, register_model
+
+
+class Lanes(types.Type):
+    """Numba's type for `width` numbers of one precision."""
+
+    def __init__(self, dtype: Any, width: int) -> None:
+        self.dtype = dtype
+        self.width = width
+        super().__init__(name=f"Lanes({dtype}, {width})")
+
+
+@register_model(Lanes)
+class LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        element = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, lanes.width))
+
+
+def address(context: Any, builder: Any, array_type: Any, arguments: Any, lanes: Lanes) -> Any:
+    """Point to the lanes in `arguments`, which starts with a contiguous array and a flat index."""
+    assert array_type.layout == "C"
+    data = context.make_array(array_type)(context, builder, arguments[0]).data
+    element = builder.gep(data, [arguments[1]])
+    return builder.bitcast(element, context.get_value_type(lanes).as_pointer())
+
+
+@intrinsic(prefer_literal=True)
+def zeros(typing_context: Any, like: Any, width: Any) -> Any:
+    """Return `width` zeros in the precision of the array `like`."""
+    lanes = Lanes(like.dtype, width.literal_value)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return ir.Constant(context.get_value_type(lanes), None)
+
+    return lanes(like, width), generate
+
+
+@intrinsic(prefer_literal=True)
+def load(typing_context: Any, array: Any, index: Any, width: Any) -> Any:
+    """Return `array.flat[index : index + width]`."""
+    lanes = Lanes(array.dtype, width.literal_value)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(address(context, builder, array, arguments, lanes), align=1)
+
+    return lanes(array, types.intp, width), generate
+
+
+@intrinsic
+def store(typing_context: Any, array: Any, index: Any, lanes: Lanes) -> Any:
+    """Write the lanes into `array.flat`, from `index` on."""
+    assert array.dtype == lanes.dtype
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], address(context, builder, array, arguments, lanes), align=1)
+
+    return types.void(array, types.intp, lanes), generate
+
+
+@intrinsic
+def multiply_add(typing_context: Any, sums: Lanes, factor: Any, terms: Lanes) -> Any:
+    """Return `sums + factor * terms`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        empty = ir.Constant(arguments[0].type, None)
+        in_first_lane = builder.insert_element(empty, arguments[1], ir.IntType(32)(0))
+        from_first_lane = ir.Constant(ir.VectorType(ir.IntType(32), sums.width), None)
+        factors = builder.shuffle_vector(in_first_lane, empty, from_first_lane)
+        products = builder.fmul(factors, arguments[2], flags=["contract"])
+        return builder.fadd(arguments[0], products, flags=["contract"])
+
+    return sums(sums, sums.dtype, sums), generate
