@@ -69,20 +69,19 @@ def components(count: int, ends: Ints) -> list[tuple[Ints, Ints]]:
 
 
 def centres(radii: list[float]) -> list[tuple[float, float]]:
-    """Put the first circle in the middle, and the others in rings around it, in their order."""
+    """Put the first circle in the middle, and spread the others over rings around it."""
     found = [(0.0, 0.0)]
-    inner = outer = radii[0]
-    angle = math.tau
-    for radius in radii[1:]:
-        width = 2 * math.asin(radius / (inner + radius))
-        if angle + width > math.tau:
-            inner = outer
-            angle = 0.0
-            width = 2 * math.asin(radius / (inner + radius))
-        outer = max(outer, inner + 2 * radius)
-        middle = angle + width / 2
-        found.append(((inner + radius) * math.cos(middle), (inner + radius) * math.sin(middle)))
-        angle += width
+    inner = radii[0]
+    while len(found) < len(radii):
+        waiting = np.array(radii[len(found) :])
+        angles = 2 * np.arcsin(waiting / (inner + waiting))  # that each takes up on this ring
+        count = np.searchsorted(np.cumsum(angles), math.tau)
+        ring = waiting[:count]
+        shares = angles[:count] * math.tau / angles[:count].sum()
+        middles = np.cumsum(shares) - shares / 2
+        distances = inner + ring
+        found += zip(distances * np.cos(middles), distances * np.sin(middles), strict=True)
+        inner += 2 * ring.max()
     return found
 
 

@@ -10,9 +10,13 @@ const types = [...new Set(edges.map((edge) => edge.type))].sort();
 const colourOf = (type) => COLOURS[Math.min(types.indexOf(type), COLOURS.length - 1)];
 const folded = (text) => text.normalize("NFKC").toLowerCase().replace(/[\s\p{Pd}]/gu, "");
 
+const uses = new Map();
+for (const { symbol } of nodes) uses.set(symbol, (uses.get(symbol) ?? 0) + 1);
+
 for (const node of nodes) {
   node.edges = [];
-  node.title = node.symbol;
+  // Genes of different species may go by one name.
+  node.title = uses.get(node.symbol) > 1 ? `${node.symbol} (${node.concept || "no id"})` : node.symbol;
   node.address = `#${new URLSearchParams({ gene: node.key })}`;
   node.terms = [node.symbol, node.concept, ...node.names].map(folded);
 }
@@ -22,7 +26,7 @@ for (const edge of edges) {
   edge.source.edges.push(edge);
   edge.target.edges.push(edge);
   edge.colour = colourOf(edge.type);
-  edge.title = `${edge.source.symbol} – ${edge.target.symbol}`;
+  edge.title = `${edge.source.title} – ${edge.target.title}`;
   edge.address = `#${new URLSearchParams({ gene: edge.source.key, with: edge.target.key })}`;
 }
 
@@ -112,12 +116,12 @@ function geneView(node, shown) {
       details(concept, counted(shown.length, "partner"), hidden && `${hidden} more hidden by the filters`),
       details(`Written as ${node.names.join(", ")}`),
     ),
-    rows(shown, (edge) => edgeRow(edge, partner(edge).symbol)),
+    rows(shown, (edge) => edgeRow(edge, partner(edge).title)),
   ];
 }
 
 function edgeView(edge) {
-  const end = (role) => element("mark", { className: role }, link(edge[role].address, edge[role].symbol));
+  const end = (role) => element("mark", { className: role }, link(edge[role].address, edge[role].title));
   const all = counted(edge.sentenceCount, "sentence");
   const sentences = edge.sentences.length < edge.sentenceCount ? `the best ${edge.sentences.length} of ${all}` : all;
   return [

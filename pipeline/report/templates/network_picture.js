@@ -2,7 +2,7 @@
 
 const INK = "#1c2430";
 const BACKGROUND = "#f6f8fa";
-const MOST_LABELS = 160;
+const MOST_LABELS = 110;
 
 class Picture {
   // `onPick` is called with the node or the edge that was clicked, or with null.
@@ -62,7 +62,7 @@ class Picture {
   }
 
   radius(node) {
-    const size = Math.min(Math.max(this.view.scale / 22, 0.4), 1.3);
+    const size = Math.min(Math.max(this.view.scale / 16, 0.4), 1.3);
     return size * Math.min(2.6 + 1.1 * Math.sqrt(node.edges.length), 14);
   }
 
@@ -81,7 +81,7 @@ class Picture {
       this.drawNodes(this.whole.nodes, "#d0d6de");
     }
     this.drawEdges(this.focus.edges, 0.8);
-    this.drawNodes(this.focus.nodes, "#4a5a70");
+    this.drawNodes(this.focus.nodes, "#62748c");
     this.drawNodes(this.chosen, "#c2255c");
     this.drawLabels([...this.chosen, ...this.focus.nodes]);
   }
@@ -89,7 +89,7 @@ class Picture {
   drawEdges(edges, opacity) {
     const { context } = this;
     // A crowd of lines is drawn thinner and fainter, until zooming spreads it out.
-    const room = Math.min(1, Math.max(this.view.scale / 30, 14 / Math.sqrt(edges.length)));
+    const room = Math.min(1, Math.max(this.view.scale / 30, 24 / Math.sqrt(edges.length)));
     context.globalAlpha = opacity * Math.max(room, 0.25);
     for (const edge of edges) {
       context.strokeStyle = edge.colour;
