@@ -81,6 +81,7 @@ def test_genes_and_their_ids(text, expected):
         ("Wnt", None),
         ("p38 and JNK", None),
         ("Qzx77", None),
+        ("CDK1/2", None),
     ],
 )
 def test_a_name_is_linked_however_it_is_written_and_a_family_is_not(name, symbol):

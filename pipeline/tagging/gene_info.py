@@ -8,9 +8,11 @@ from pipeline.corpus.files import open_text
 from pipeline.errors import InputError
 from pipeline.tagging.names import Gene
 
-TAXON, ID, SYMBOL, SYNONYMS, DESCRIPTION, TYPE = 0, 1, 2, 4, 8, 9
-OFFICIAL_SYMBOL, OFFICIAL_NAME, DESIGNATIONS = 10, 11, 13
-LOCUS_TAG = 3
+# The columns that are read.
+TAXON, ID, SYMBOL, LOCUS_TAG, SYNONYMS = range(5)
+DESCRIPTION, TYPE, OFFICIAL_SYMBOL, OFFICIAL_NAME = range(8, 12)
+DESIGNATIONS = 13
+
 MOST_LINES = 1_000_000  # several times the size of any one species' file
 REMEDY = "Give NCBI's gene_info file for one species, such as Mus_musculus.gene_info.gz, unchanged."
 

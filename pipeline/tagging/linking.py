@@ -7,7 +7,7 @@ fits two genes, or is a family's, gets no id.
 
 import functools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
 import msgspec
@@ -38,11 +38,11 @@ NEAR = 2  # how much more than the best a gene may cost, and still win if the te
 FAMILY_SIZE = 5  # so many numbered members make a name a family's
 MOST_GENES = 40  # words that fit more genes than this say nothing
 
-BRACKETED = re.compile(r" ?\(([^()]*)\)")
+SEVERAL_GENES = re.compile(r"\d ?[/,] ?-?\d+$")  # CDK1/2 is not CDK12
 # Rewritings of a name that keep its gene, each with its cost.
-REWRITINGS = [
-    (BRACKETED, "", 0.5),  # interleukin (IL)-6
-    (re.compile(r"^.*\((\w{2,})\)"), r"\1", 1.5),
+REWRITINGS: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str], float]] = [
+    (re.compile(r" ?\([^()]*\)"), "", 0.5),  # interleukin (IL)-6 is interleukin-6
+    (re.compile(r"^.*\((\w{2,})\)"), r"\1", 1.5),  # and also IL-6
     (re.compile(r"(?i)^(?:hsa-)?(?:mir|mirna|microrna)-?(\d+[a-z]?)(?:-[35]p)?$"), r"mir\1", 0.5),
     (re.compile(r"(?<=[A-Za-z]{2})[ -]?(I{1,3})$"), lambda found: str(len(found[1])), 2.5),
     (re.compile(r"(?<=[A-Z\d])[ -]receptor"), "R", 2.5),
@@ -84,17 +84,22 @@ def keys_of(spelling: str) -> dict[str, float]:
     key = spelling_key(spelling)
     keys = {greek_as_initials(key): 0.5, key: 0}
     if " " in spelling or len(key) > 6:
-        keys[words_key(words_in(spelling))] = 1.25
+        keys[words_key(words_in(spelling))] = 0.75
     return keys
 
 
 class Linker:
+    """Links names to the genes of one species, and remembers its recent look-ups."""
+
     def __init__(self, names: GeneNames, usage: Usage) -> None:
         self.names = names
         self.usage = usage
-        self.costs = functools.lru_cache(maxsize=2**14)(self.look_up)
+        self.costs = functools.lru_cache(maxsize=2**15)(self.look_up)
 
     def look_up(self, name: str) -> Costs:
+        """List the genes that a name may stand for, by the first spelling of it that any has."""
+        if SEVERAL_GENES.search(name):
+            return {}
         costs: Costs = {}
         for spelling, spelling_cost in spellings_of(name):
             keys = keys_of(spelling)
@@ -118,14 +123,19 @@ class Linker:
         # NCBI lists a family's name as a synonym of some member, or of an unrelated gene.
         if list(kinds.values()).count(Kind.FAMILY) >= FAMILY_SIZE:
             costs = {gene: VAGUE if cost > 0 else cost for gene, cost in costs.items()}
-        usual = self.usage.meanings.get(key)
-        if usual is not None and (usual in kinds or self.names.symbol(usual)):  # if human
+        elif len(key) < 5:  # OVA is not OVA66
+            costs = {
+                gene: VAGUE if kinds[gene] == Kind.FAMILY else cost for gene, cost in costs.items()
+            }
+        usual = self.usage.meanings.get(key)  # a human gene, which another species' table lacks
+        if usual is not None and (usual in kinds or self.names.symbol(usual)):
             costs[usual] = USUAL_MEANING
         return costs
 
     def joint_costs(self, short: str, long: str) -> Costs:
         """Combine two names of one gene. If they disagree, the longer is believed."""
         by_short, by_long = self.costs(short), self.costs(long)
+        # The better of the two names counts, and the worse one breaks ties.
         agreed = {
             gene: min(cost, by_long[gene]) + max(cost, by_long[gene]) / 10
             for gene, cost in by_short.items()
@@ -135,7 +145,12 @@ class Linker:
             return dict.fromkeys(agreed, min(*agreed.values(), SCATTERED_WORDS))
         if agreed or min(by_long.values(), default=VAGUE) < KIND_COSTS[Kind.FAMILY]:
             return agreed or by_long
-        return by_short or by_long
+        # A synonym as short as FSH is often that of an unrelated gene.
+        return {
+            gene: cost
+            for gene, cost in by_short.items()
+            if cost <= 0 or self.names.shares_a_word(gene, long)
+        } or by_long
 
     def link(self, names: Iterable[str], long_forms: dict[str, str]) -> dict[str, int | None]:
         """Find the gene of each of a text's names. `long_forms` has the text's abbreviations."""
@@ -149,14 +164,16 @@ class Linker:
             else:
                 costs[name] = self.costs(name)
         genes = {name: cheapest(options) for name, options in costs.items()}
-        named = set(genes.values())
+        named = {gene for gene in genes.values() if gene is not None}
+        certain = {gene for name, gene in genes.items() if gene and costs[name][gene] <= 0}
         for name, options in costs.items():
-            least = min(options.values(), default=0)
-            if genes[name] is None or least > 0:
-                near = [gene for gene in named & options.keys() if options[gene] <= least + NEAR]
-                rivals = [gene for gene in near if gene != genes[name]]
-                if len(rivals) == 1:
-                    genes[name] = rivals[0]
+            if genes[name] in certain:
+                continue
+            limit = min(options.values(), default=0) + NEAR
+            named_too = options.keys() & named
+            rivals = [gene for gene in named_too if gene != genes[name] and options[gene] <= limit]
+            if len(rivals) == 1:
+                genes[name] = rivals[0]
         return genes
 
 

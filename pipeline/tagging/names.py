@@ -180,6 +180,11 @@ class GeneNames:
                 genes = genes[other.take(other.searchsorted(genes), mode="clip") == genes]
         return genes.tolist()
 
+    def shares_a_word(self, gene: int, name: str) -> bool:
+        """Tell whether any of the gene's names has one of this name's longer words."""
+        rows = self.rows_of([WORD_MARK + word for word in words_in(name) if len(word) > 3])
+        return any(gene in self.row_genes[start:end] for start, end in rows)
+
     def symbol(self, gene: int) -> str | None:
         ids = self.arrays.ids
         row = int(ids.searchsorted(np.int32(gene)))

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Floats, Hashes, Ints
+from pipeline.arrays import Array, Floats, Hashes, Ints
 from pipeline.runtime.jit import compiled
 from pipeline.tagging.encoding import Encoded
 from pipeline.tagging.features import TOKEN_FEATURE_SIZES, feature_rows
@@ -25,7 +25,7 @@ TOKEN_FEATURE_STARTS = np.cumsum([0, *TOKEN_FEATURE_SIZES[:-1]])
 
 
 @compiled
-def sum_rows(table: Floats, rows: Ints) -> Floats:
+def sum_rows(table: Array, rows: Ints) -> Floats:
     """Add up the table's rows that each line of `rows` names. A row of -1 is none."""
     sums = np.zeros((len(rows), table.shape[1]), np.float32)
     for line in range(len(rows)):
@@ -33,7 +33,7 @@ def sum_rows(table: Floats, rows: Ints) -> Floats:
             row = rows[line, item]
             if row >= 0:
                 for column in range(table.shape[1]):
-                    sums[line, column] += table[row, column]
+                    sums[line, column] += np.float32(table[row, column])
     return sums
 
 
@@ -76,7 +76,7 @@ def other_forms(forms: Ints) -> Ints:
 class Layers(NamedTuple):
     """The weights. Each matrix is [input, output]."""
 
-    word_vectors: Floats  # a row for each feature in the vocabulary
+    word_vectors: Array  # a row for each feature in the vocabulary
     token_vectors: Floats
     first: Floats
     first_bias: Floats
@@ -132,7 +132,9 @@ class Network:
 
     @classmethod
     def load(cls, path: Path) -> "Network":
+        """Leave the word vectors as bytes, which are faster to fetch, and count in their steps."""
         with np.load(path) as file:
             arrays = {name: file[name] for name in Layers._fields}
-            arrays["word_vectors"] = arrays["word_vectors"] * file["step"]
+            arrays["token_vectors"] /= file["step"]
+            arrays["first"] *= file["step"]
             return cls(file["vocabulary"], Layers(**arrays))

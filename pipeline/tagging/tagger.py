@@ -100,7 +100,7 @@ def could_be_name(text: str, start: int, end: int, section_ends: Sequence[int]) 
     name = text[start:end]
     if len(name) > LONGEST_NAME:
         return False
-    if name.isalnum() and not section_ends:
+    if name.isalnum():
         return True
     crosses = bisect.bisect(section_ends, start) != bisect.bisect_left(section_ends, end)
     return not crosses and any(map(str.isalnum, name)) and not PARAGRAPH_BREAK.search(name)
