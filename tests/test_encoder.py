@@ -55,7 +55,9 @@ def save_model(seed, letters=string.ascii_lowercase + string.digits):
 
 @pytest.fixture(autouse=True)
 def tiny(cache):
-    save_model(0)
+    with pipeline.jobs(1):  # threads only slow so small a model down
+        save_model(0)
+        yield
 
 
 def bound(spec):

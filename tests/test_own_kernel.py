@@ -247,16 +247,18 @@ print(json.dumps([float(restore_kernel(k.record(), {}).matrix(parses).sum()) for
 
 
 def test_a_kernel_runs_on_a_cluster(sample):
-    distributed = pytest.importorskip("distributed")
+    pytest.importorskip("distributed")
     mine = defined(CODE)["mine"]
-    options = {"n_workers": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with (
-        distributed.LocalCluster(**options) as cluster,
-        pipeline.scheduler(cluster.scheduler_address),
-    ):
+    with pipeline.jobs(1), pipeline.scheduler("local"):
         [gram] = pipeline.gram("sample", mine)
     assert not mine.__globals__["calls"]
     np.testing.assert_array_equal(gram.load(), read_kernel(mine).matrix(sample.inputs))
+
+
+def test_what_cannot_be_sent_to_a_worker_is_explained():
+    defined(CODE.replace("Scale(2)", "Scale(__import__('threading').Lock())"))
+    with pytest.raises(InputError, match="cannot be sent to a worker"):
+        pickle.dumps(read_kernel("mine"))
 
 
 def test_another_python_cannot_check_the_code_and_says_so():

@@ -17,6 +17,7 @@ LISTING_METHODS = {"items", "keys", "values"}
 
 
 def instructions_of(code: CodeType) -> list[dis.Instruction]:
+    """List the instructions that do something."""
     return [step for step in dis.get_instructions(code) if step.opname not in PADDING]
 
 
@@ -57,15 +58,18 @@ class Uses(NamedTuple):
     looped_over: set[str]
     imported: set[str]  # modules
     attributes: set[str]  # of anything
+    assigned_attributes: set[str]
 
 
 def start_of(step: dis.Instruction) -> tuple[int | None, int | None] | None:
+    """Return the line and column at which an instruction's source starts."""
     return step.positions and (step.positions.lineno, step.positions.col_offset)
 
 
 def uses_of(code: CodeType) -> Uses:
     """Find out what the code does with names from outside."""
-    uses = Uses(set(code.co_freevars), set(), set(), set(), set(), set())
+    uses = Uses(*(set() for _ in Uses._fields))
+    uses.read.update(code.co_freevars)
     for inner in with_inner_code(code):
         uses.attributes.update(inner.co_names)
         instructions = instructions_of(inner)
@@ -74,6 +78,8 @@ def uses_of(code: CodeType) -> Uses:
         for step, following in itertools.pairwise(instructions):
             if step.opname in ("STORE_GLOBAL", "STORE_DEREF"):
                 uses.assigned.add(step.argval)
+            elif step.opname == "STORE_ATTR":
+                uses.assigned_attributes.add(step.argval)
             elif step.opname == "IMPORT_NAME":
                 uses.imported.add(step.argval)
             elif step.opname in LOADS:

@@ -69,6 +69,7 @@ class Digester:
         self.done: dict[int, tuple[object, bytes]] = {}
 
     def is_users(self, module: str | None, file: str | None) -> bool:
+        """Tell whether the code in this module and file is the user's, and so may be edited."""
         return file is not None and (package_of(module) == self.home or not is_installed(file))
 
     def of(self, value: object) -> bytes:
@@ -108,12 +109,15 @@ class Digester:
             yield self.of(contents_of(value))
 
     def function_parts(self, function: FunctionType) -> Iterator[bytes]:
+        """Digest a function's steps, and the variables and modules that it uses."""
         code = function.__code__
         if not self.is_users(function.__globals__.get("__name__"), code.co_filename):
             yield self.of((code.co_name, getattr(function, "__wrapped__", None)))
             return
         yield self.of((listing(code), function.__defaults__, function.__kwdefaults__))
         uses = uses_of(code)
+        attributes = vars(function).keys() - uses.assigned_attributes - {"kernel"}
+        yield self.of({name: vars(function)[name] for name in attributes})
         variables = dict(function.__globals__)
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             with suppress(ValueError):  # it has no value yet
@@ -128,8 +132,11 @@ class Digester:
                     yield from self.module_parts(importlib.import_module(name), uses)
 
     def variable_parts(self, name: str, value: object, uses: Uses) -> Iterator[bytes]:
+        """Digest a variable, as far as the code that `uses` describes depends on it."""
         if isinstance(value, ModuleType):
             yield from self.module_parts(value, uses)
+        elif isinstance(value, FunctionType | type):
+            yield self.of(value)
         elif name in uses.changed or isinstance(value, defaultdict) or id(value) in first_seen:
             if id(value) not in first_seen:
                 first_seen[id(value)] = value, self.of(value)
@@ -152,11 +159,12 @@ class Digester:
                 yield from self.variable_parts(name, value, uses)
 
     def class_parts(self, kind: type) -> Iterator[bytes]:
+        """Digest a user's class by its members, and any other by its name."""
         module = sys.modules.get(kind.__module__)
         file = getattr(module, "__file__", None)
-        is_librarys = kind.__module__ != "__main__" and not self.is_users(kind.__module__, file)
+        in_library = kind.__module__ != "__main__" and not self.is_users(kind.__module__, file)
         is_built_in = not kind.__flags__ & HEAP_TYPE
-        if is_built_in or (is_librarys and getattr(module, kind.__name__, None) is kind):
+        if is_built_in or (in_library and getattr(module, kind.__name__, None) is kind):
             yield self.of((package_of(kind.__module__), kind.__name__))
             return
         yield self.of(kind.__bases__)
