@@ -6,7 +6,7 @@ import reprlib
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import ClassVar, TypeAlias, TypeVar, overload
+from typing import ClassVar, SupportsFloat, TypeAlias, TypeVar, overload
 
 import numpy as np
 
@@ -51,14 +51,19 @@ def feature_name(feature: object) -> str:
     return f"<{plain_feature(feature)!r}>"
 
 
-def sparse_features(result: Mapping[object, object]) -> dict[str, float]:
+def is_usable(value: object) -> bool:
+    """Tell whether a value is a number of a size that the product can handle. NaN is not."""
+    try:
+        return isinstance(value, float | numbers.Real | np.bool_) and abs(float(value)) <= LARGEST
+    except OverflowError:
+        return False
+
+
+def sparse_features(result: Mapping[object, SupportsFloat]) -> dict[str, float]:
     """Check a dict of features, and name each."""
     features = {}
     for feature, value in result.items():
-        if (
-            not isinstance(value, float | numbers.Real | np.bool_)
-            or not -LARGEST <= value <= LARGEST
-        ):
+        if not is_usable(value):
             raise BadFeatures(
                 f"has the value {reprlib.repr(value)} for the feature {feature!r}. "
                 f"Use a finite number of at most {LARGEST:g}."

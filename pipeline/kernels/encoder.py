@@ -158,7 +158,7 @@ class Encoder(Kernel[Parses, Floats]):
             raw = np.concatenate(list(self.raw_blocks(Parses.load(REFERENCE), files, "float32")))
             return np.array([raw.mean(axis=0), raw.std(axis=0) + 1e-6])
 
-        identity = {
+        identity: dict[str, Json] = {
             "spec": self.vectors_spec,
             "kernel": {"name": self.name, "revision": self.revision},
             **files.identity,

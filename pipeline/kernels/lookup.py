@@ -5,7 +5,7 @@ import runpy
 import traceback
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from pipeline.arrays import Array
 from pipeline.errors import InputError, warn
@@ -59,7 +59,7 @@ def read_kernels(
     given: KernelLike | Iterable[KernelLike] | None, device: str | None = None
 ) -> list[Kernel]:
     """Read one kernel or several, dropping repeats."""
-    kernels = dict.fromkeys(read_kernel(item) for item in listed(given))
+    kernels = dict.fromkeys(map(read_kernel, cast(list[KernelLike], listed(given))))
     if not kernels:
         raise InputError("No kernel was named. Give one, as in --kernel kbsps.")
     return [kernel.on_device(device) for kernel in kernels]

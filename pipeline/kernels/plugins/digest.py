@@ -57,7 +57,8 @@ def is_installed(file: str | None) -> bool:
         return True
     path = Path(str(file))
     in_library = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    return in_library or any(map(path.is_relative_to, (sysconfig.get_path("stdlib"), PACKAGE)))
+    in_python = path.is_relative_to(sysconfig.get_path("stdlib"))
+    return in_library or in_python or path.is_relative_to(PACKAGE)
 
 
 class Digester:
