@@ -91,7 +91,7 @@ def summary(result: "Predicted") -> str:
     if result.reused or result.failed:
         line += f"; of {result.files:,} files, {result.reused:,} were done already"
         line += f" and {len(result.failed):,} failed"
-    lines = [line + skipped(result.skipped)]
+    lines = [line + skipped(result.skipped | result.excluded)]
     for path in (result.edges, result.network):
         if path:
             lines.append(f"{path}: {result.node_count:,} nodes, {result.edge_count:,} edges")

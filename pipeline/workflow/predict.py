@@ -44,7 +44,9 @@ class Predicted:
     pairs, positives : int
         The lines of `out`, and those with the decision 1.
     skipped : dict
-        How much was left out, by reason.
+        How much was left out as faulty or past a limit, by reason.
+    excluded : dict
+        How much was left out as outside the task, such as references, by reason.
     node_count, edge_count : int
         The size of the network, if `edges` or `network` was written.
     files, reused : int
@@ -65,6 +67,7 @@ class Predicted:
     pairs: int = 0
     positives: int = 0
     skipped: dict[str, int] = field(default_factory=dict)
+    excluded: dict[str, int] = field(default_factory=dict)
     edges: Path | None = None
     node_count: int = 0
     edge_count: int = 0
@@ -186,6 +189,7 @@ def predict(
     result.documents = tally.documents
     result.sentences = tally.sentences
     result.skipped = dict(tally.skipped)
+    result.excluded = dict(tally.excluded)
     return result
 
 
