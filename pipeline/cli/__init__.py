@@ -22,6 +22,7 @@ from pipeline.cli import (
     predict,
     show,
     table,
+    tag,
     train,
 )
 from pipeline.errors import InputError, InputWarning
@@ -34,6 +35,7 @@ app = typer.Typer(
 )
 for verb in (
     predict.predict,
+    tag.tag,
     parse.parse,
     table.table,
     gram.gram,

@@ -80,7 +80,7 @@ class LinearSvm:
     def shuffled(self, rows: Ints) -> Ints:
         """Shuffle short runs of rows. Neighbours share a sentence, so their weights stay cached."""
         runs = (rows + self.rng.integers(RUN_ROWS)) // RUN_ROWS
-        run_ranks = self.rng.permutation(len(self.signs) // RUN_ROWS + 2)
+        run_ranks = self.rng.permutation(runs.max(initial=0) + 1)
         return rows[np.argsort(run_ranks[runs] + self.rng.random(len(rows)))]
 
     def dual_objective(self, dual: Dual) -> float:

@@ -37,9 +37,9 @@ class MatrixMethod(MarginMethod[Floats]):
 
 
 def fit_of(svm: Svm, scored: Ints, converged: bool, figures: dict[str, float]) -> Fit:
-    coefficients = svm.beta[: svm.stack.shape[1]].copy()
+    coefficients = svm.beta.copy()
     bias = np.array([svm.bias])
-    return Fit(svm.weights, coefficients, bias, svm.scores[scored], converged, figures)
+    return Fit(svm.weights, coefficients, bias, svm.scores_of(scored), converged, figures)
 
 
 @dataclass(frozen=True, kw_only=True)

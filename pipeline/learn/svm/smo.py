@@ -119,30 +119,34 @@ def optimize(
 
 
 @compiled
-def outputs_of(stack: Floats, beta: Floats) -> Floats:
-    """Compute K_m β for each kernel m, in double precision. Four rows at once stream faster."""
-    outputs = np.zeros((len(stack), stack.shape[2]))
+def outputs_of(stack: Floats, beta: Floats, start: int, stop: int) -> Floats:
+    """Compute K_m β over some columns, in double precision. Four rows at once stream faster."""
+    outputs = np.zeros((len(stack), stop - start))
     rows = np.flatnonzero(beta)
     for m in range(len(stack)):
+        total = outputs[m]
         for n in range(0, len(rows) - 3, 4):
-            a, b, c, d = rows[n], rows[n + 1], rows[n + 2], rows[n + 3]
-            u, v, w, x = beta[a], beta[b], beta[c], beta[d]
-            K = stack[m]
-            for k in range(K.shape[1]):
-                outputs[m, k] += u * K[a, k] + v * K[b, k] + w * K[c, k] + x * K[d, k]
-        for a in rows[len(rows) // 4 * 4 :]:
-            for k in range(stack.shape[2]):
-                outputs[m, k] += beta[a] * stack[m, a, k]
+            u, v, w, x = beta[rows[n]], beta[rows[n + 1]], beta[rows[n + 2]], beta[rows[n + 3]]
+            a, b = stack[m, rows[n], start:], stack[m, rows[n + 1], start:]
+            c, d = stack[m, rows[n + 2], start:], stack[m, rows[n + 3], start:]
+            for k in range(len(total)):
+                total[k] += u * a[k] + v * b[k] + w * c[k] + x * d[k]
+        for row in rows[len(rows) // 4 * 4 :]:
+            a = stack[m, row, start:]
+            for k in range(len(total)):
+                total[k] += beta[row] * a[k]
     return outputs
 
 
 class Svm:
     """An SVM on one training set. Each `solve` starts from the last solution.
 
-    `signs` holds each column's y, and `costs` its C_i / C.
+    `signs` holds each row's y, and `costs` its C_i / C. Any further columns of the stack are only
+    scored, so a test set cannot change even a rounding in the fit.
     """
 
     def __init__(self, stack: Floats, signs: Floats, costs: Floats, max_steps: int) -> None:
+        signs, costs = signs[: stack.shape[1]], costs[: stack.shape[1]]
         self.stack = stack
         self.signs = signs
         self.costs = costs
@@ -163,7 +167,7 @@ class Svm:
 
     def move_to(self, beta: Floats) -> None:
         """Set β, and update `outputs` from only the rows that changed."""
-        self.outputs += outputs_of(self.stack, beta - self.beta)
+        self.outputs += outputs_of(self.stack, beta - self.beta, 0, len(beta))
         self.beta = beta
 
     def solve(self, weights: Floats, C: float, tolerance: float = TOLERANCE) -> None:
@@ -209,8 +213,15 @@ class Svm:
 
     @property
     def scores(self) -> Floats:
-        """Give the decision value of every column."""
+        """Give the decision value of every row."""
         return self.weights @ self.outputs + self.bias
+
+    def scores_of(self, columns: Ints) -> Floats:
+        rows, width = self.stack.shape[1:]
+        if (columns < rows).all():
+            return self.scores[columns]
+        beyond = self.weights @ outputs_of(self.stack, self.beta, rows, width) + self.bias
+        return np.concatenate((self.scores, beyond))[columns]
 
     @property
     def loss(self) -> float:
