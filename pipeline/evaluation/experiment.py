@@ -16,6 +16,7 @@ from pipeline.evaluation.metrics import Outcomes
 from pipeline.evaluation.problems import NEVER_TESTED, Problem
 from pipeline.evaluation.results import Gain, Result, Tested, confusion_of, figures_by_type
 from pipeline.evaluation.runs import Run
+from pipeline.evaluation.task import unit_of
 from pipeline.learn.logistic import sigmoid
 from pipeline.learn.method import warn_unconverged
 from pipeline.learn.stack import Stack
@@ -135,7 +136,7 @@ def summarise(
         trained_on=None if problem.test is None else [dataset.name for dataset in problem.main],
         left_out_sentences=left_out,
         labels=problem.task.labels,
-        unit=problem.tested.unit,
+        unit=unit_of(problem.tested.documents),
         parser=None if first is None else first.origin.label,
         positive=positive_class(first) if isinstance(first, TableDataset) else None,
         helpers=[dataset.name for dataset in problem.helpers],

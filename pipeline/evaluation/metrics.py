@@ -110,6 +110,15 @@ def best_threshold(outcomes: Outcomes, corpora: Ints) -> float:
     return float(scores[best] + next_scores[best]) / 2
 
 
+def calibrated_threshold(best_f1: float) -> float:
+    """Give the log odds above which a yes raises F1: those of half the best F1 (Lipton et al. 2014).
+
+    On scores that are log odds, this varies less from sample to sample than `best_threshold`.
+    """
+    probability = max(best_f1, 0.02) / 2
+    return float(np.log(probability / (1 - probability)))
+
+
 class CalibrationBins(NamedTuple):
     """Ten equally wide bins of probability, less the empty ones."""
 

@@ -16,31 +16,45 @@ class Recipe(NamedTuple):
 
 class Preset(NamedTuple):
     kernels: tuple[str, ...]
+    typed_kernels: tuple[str, ...]  # for types, directions, and relations between concepts
     dense_rows: int  # past this many training rows, it learns without Gram matrices
 
 
 REPORT = Recipe(("sl", "st", "kbsps"), ("svm", "rbmkl", "abmkl", "bmkl"))  # Erdoğan 2012
 TABLES = Recipe(("linear:normalize=false,center=true",), ("svm",))
 
-FAST = ("sl:part=global", "kbsps:q_max=3", "apg", "cues")
-PRESETS = {
-    "fast": Preset(FAST, 8_000),
-    "best": Preset((*FAST, "encoder", "encoder:mask=false"), 20_000),
-}
+SYNTAX = ("sl:part=global", "kbsps:q_max=3", "apg", "cues")
 # These read the mentions' types, which can give a binary label away, as they do in LLL.
-MENTION_KERNELS = ("mentions", "sl:typed=true,part=global", "kbsps:typed=true,q_max=3")
-TUNING = "threshold=search,context=true,balance=true"
-DENSE_METHOD = f"rbmkl:C=0.3|1|4,{TUNING}"
-LINEAR_METHOD = f"linear:C=0.3|1|3,{TUNING}"
+MENTIONS = ("mentions", "sl:typed=true,part=global", "kbsps:typed=true,q_max=3")
+PRESETS = {
+    "fast": Preset(SYNTAX, (*SYNTAX, *MENTIONS), 10_000),
+    "best": Preset(
+        (*SYNTAX, "encoder", "encoder:mask=false"),
+        (*SYNTAX, *MENTIONS, "encoder:mask=false"),
+        20_000,
+    ),
+}
+TUNING = "threshold=search,context=true"
+
+
+def preset_method(is_dense: bool, is_typed: bool, corpora: int) -> str:
+    """Write the presets' method. The linear method's squared loss wants about half the C."""
+    if corpora > 1:
+        name_and_costs = "rbmkl:C=0.3|1|3" if is_dense else "linear:C=0.1|0.3|1"
+        return f"{name_and_costs},j=1,{TUNING},balance=true"
+    if is_typed:
+        return f"{'rbmkl:C=0.5|2|6' if is_dense else 'linear:C=0.3|1|3'},{TUNING}"
+    return f"{'rbmkl:C=4' if is_dense else 'linear:C=2'},{TUNING}"
 
 
 def preset_recipe(name: str, problem: Problem) -> Recipe:
     if name not in PRESETS:
         raise InputError(f"There is no preset named {name!r}. Choose from: {', '.join(PRESETS)}.")
-    kernels, dense_rows = PRESETS[name]
-    if problem.task.labels != "binary" or problem.tested.unit == "concepts":
-        kernels += MENTION_KERNELS
-    return Recipe(kernels, [DENSE_METHOD if problem.training_rows <= dense_rows else LINEAR_METHOD])
+    preset = PRESETS[name]
+    is_typed = problem.task.labels != "binary" or problem.learns_concepts
+    is_dense = problem.training_rows <= preset.dense_rows
+    method = preset_method(is_dense, is_typed, len(problem.main))
+    return Recipe(preset.typed_kernels if is_typed else preset.kernels, [method])
 
 
 def default_recipe(problem: Problem, for_text: Recipe) -> Recipe:

@@ -17,7 +17,7 @@ from pipeline.data.support import Support
 from pipeline.errors import InputError, warn
 from pipeline.evaluation.given import GivenMatrix
 from pipeline.evaluation.memory import check_memory
-from pipeline.evaluation.task import Part, Task
+from pipeline.evaluation.task import Part, Task, unit_of
 from pipeline.kernels.kernel import Kernel
 from pipeline.learn.folds import check_classes
 from pipeline.learn.method import Form
@@ -93,6 +93,11 @@ class Problem:
     @property
     def datasets(self) -> list[Dataset]:
         return self.training_sets + ([] if self.test is None else [self.test])
+
+    @property
+    def learns_concepts(self) -> bool:
+        """Tell whether the main data sets label pairs of concepts. The test set has no say."""
+        return bool(self.main) and all(unit_of(d.documents) == "concepts" for d in self.main)
 
     @property
     def training_rows(self) -> int:

@@ -40,10 +40,11 @@ class Part(NamedTuple):
         classes = [{POSITIVE} if label > 0 else set() for label in rows.labels.tolist()]
         return cls(rows, classes, np.arange(len(classes), dtype=np.uint64))
 
-    @property
-    def unit(self) -> str:
-        by_concept = any(document.concept_relations is not None for document in self.documents)
-        return "concepts" if by_concept else "mentions"
+
+def unit_of(documents: Sequence[Candidates]) -> str:
+    """Say what the documents' labels are about: pairs of "mentions" or of "concepts"."""
+    by_concept = any(document.concept_relations is not None for document in documents)
+    return "concepts" if by_concept else "mentions"
 
 
 def hashed(texts: Sequence[str]) -> Hashes:

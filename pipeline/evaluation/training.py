@@ -13,7 +13,7 @@ from pipeline.errors import InputError
 from pipeline.evaluation.context import Neighbours, context_columns
 from pipeline.evaluation.decision import Decision
 from pipeline.evaluation.items import Calls
-from pipeline.evaluation.metrics import Outcomes, best_threshold, mean_f1
+from pipeline.evaluation.metrics import Outcomes, best_threshold, calibrated_threshold, mean_f1
 from pipeline.evaluation.task import Task
 from pipeline.learn.folds import random_folds
 from pipeline.learn.logistic import fit_logistic, platt, softened
@@ -21,7 +21,7 @@ from pipeline.learn.method import Data, Fit, Method, Targets, Tuning
 from pipeline.runtime.executor import on_threads
 
 INNER_FOLDS = 3
-CONTEXT_PENALTY = 10.0  # on the second stage's slopes, but for that of the pair's own score
+CONTEXT_PENALTY = 30.0  # on the second stage's slopes, but for that of the pair's own score
 
 
 class Choice(NamedTuple):
@@ -162,6 +162,9 @@ class Trainer(Generic[Data]):
         outcomes = Outcomes.of(task.items.calls(by_row), task.items.gold).select(counted)
         corpora = task.items.datasets[counted] * self.balances
         threshold = best_threshold(outcomes, corpora) if self.tuning.threshold else 0.0
+        rows_are_items = np.isfinite(outcomes.scores).sum() == len(rows)
+        if self.tuning.threshold and decision.second_stage and rows_are_items and not self.balances:
+            threshold = calibrated_threshold(mean_f1(outcomes, corpora, threshold))
         decision = msgspec.structs.replace(decision, threshold=threshold)
         if self.method.link is None:
             calibration = platt(is_right, scores - threshold)
