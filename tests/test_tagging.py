@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tagger_training.corpora import biored
+from tagger_training.corpora import biored, files_in
 from tagger_training.scores import counts_of
 
 import pipeline
@@ -165,6 +165,8 @@ def test_a_changed_gene_file_is_another_tagger():
         (HEADER, "lists no gene"),
         ("TP53\nMDM2\n", "genes:1: the line has 1 of"),
         (MOUSE + gene_line("ENSG1", "A"), "genes:4: 'ENSG1' is no GeneID"),
+        (MOUSE + gene_line(1, "A", description="a\tb"), "genes:4: the line has 17 cells"),
+        (MOUSE.replace("\t1\t", "\t"), "no gene with protein-coding in column 10"),
         (MOUSE + gene_line(7157, "TP53", taxon=9606), "mixes the genes of 2 species"),
     ],
 )
@@ -205,8 +207,6 @@ def test_a_full_text_reads_back_with_its_sections():
 
 
 def test_real_full_texts_read_back(data, tmp_path):
-    from tagger_training.corpora import files_in
-
     name, content = next(iter(files_in(data / "articles/jats.tar.xz", "nxml$").items()))
     source = tmp_path / Path(name).name
     source.write_text(content, "utf-8")

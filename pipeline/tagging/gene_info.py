@@ -24,6 +24,7 @@ def require_file(path: Path) -> Path:
 
 
 def rows_of(path: Path) -> Iterator[list[str]]:
+    width = 0
     with open_text(path) as (lines, stream):
         for number, line in enumerate(lines, 1):
             stream.mark()
@@ -37,6 +38,10 @@ def rows_of(path: Path) -> Iterator[list[str]]:
                 raise InputError(f"{path}:{number}: the line {fault}. {REMEDY}")
             if not (cells[ID].isdecimal() and len(cells[ID]) < 10):
                 raise InputError(f"{path}:{number}: {cells[ID]!r} is no GeneID. {REMEDY}")
+            width = width or len(cells)
+            if len(cells) != width:
+                fault = f"has {len(cells)} cells, and the first gene's has {width}"
+                raise InputError(f"{path}:{number}: the line {fault}. {REMEDY}")
             yield cells
 
 
@@ -47,8 +52,8 @@ def names_in(*cells: str) -> list[str]:
 def read_gene_info(path: Path) -> list[Gene]:
     """Read the genes of the file's main species. NCBI adds a few of its subspecies and strains."""
     rows = [cells for cells in rows_of(path) if cells[TYPE] != "biological-region"]
-    if not rows:
-        raise InputError(f"{path} lists no gene. {REMEDY}")
+    if not any(cells[TYPE] == "protein-coding" for cells in rows):
+        raise InputError(f"{path} lists no gene with protein-coding in column 10. {REMEDY}")
     taxa = Counter(cells[TAXON] for cells in rows)
     main_taxon, count = taxa.most_common(1)[0]
     if count < 0.8 * len(rows):

@@ -79,7 +79,7 @@ def spellings_of(name: str) -> Iterator[tuple[str, float]]:
             yield pattern.sub(replacement, name), cost
 
 
-def keys_of(spelling: str) -> dict[str, float]:
+def lookup_keys(spelling: str) -> dict[str, float]:
     """Give the keys to look a spelling up by, each with its cost."""
     key = spelling_key(spelling)
     keys = {greek_as_initials(key): 0.5, key: 0}
@@ -102,7 +102,7 @@ class Linker:
             return {}
         costs: Costs = {}
         for spelling, spelling_cost in spellings_of(name):
-            keys = keys_of(spelling)
+            keys = lookup_keys(spelling)
             for key, kinds in zip(keys, self.names.genes_named(list(keys)), strict=True):
                 for gene, kind_cost in self.key_costs(key, kinds).items():
                     cost = spelling_cost + keys[key] + kind_cost

@@ -79,6 +79,7 @@ def is_plural(word: str) -> bool:
 
 
 def keys_of(gene: Gene) -> Iterator[tuple[str, Kind]]:
+    """Yield every key that finds this gene, some more than once."""
     names_by_kind = {
         Kind.SYMBOL: [gene.symbol],
         Kind.FULL_NAME: gene.full_names,
@@ -139,13 +140,12 @@ class GeneNames:
         row_kinds = np.array(kinds, np.uint8)
         order = np.lexsort((row_kinds, hashes))
         distinct, sizes = np.unique(hashes, return_counts=True)
+        gene_numbers = np.arange(len(by_id), dtype=np.min_scalar_type(len(by_id)))
         arrays = NameArrays(
             keys=distinct,
             sizes=sizes.astype(np.int32),
             kinds=row_kinds[order],
-            genes=np.repeat(np.arange(len(by_id)), counts)[order].astype(
-                np.min_scalar_type(len(by_id))
-            ),
+            genes=np.repeat(gene_numbers, counts)[order],
             ids=np.array([gene.id for gene in by_id], np.int32),
             symbols=np.array([gene.symbol.encode() for gene in by_id]),
         )
