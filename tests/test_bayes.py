@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import integrate, stats
 from sklearn.exceptions import ConvergenceWarning
@@ -6,10 +7,13 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import pipeline
+from pipeline import InputError
 from pipeline.learn import BayesianKernelClassifier
 from pipeline.learn.bayes.design import Design
-from pipeline.learn.bayes.links import log_likelihood, probabilities
-from pipeline.learn.bayes.sampler import Prior, Sampler
+from pipeline.learn.bayes.likelihood import curve_at, likelihood_table, log_likelihoods
+from pipeline.learn.bayes.links import probabilities
+from pipeline.learn.bayes.sampler import Sampler, problem_of
+from pipeline.learn.bayes.state import Prior
 
 VARIANTS = [
     (likelihood, shrinkage)
@@ -17,9 +21,7 @@ VARIANTS = [
     for shrinkage in ("single", "multiple")
 ]
 every_variant = pytest.mark.parametrize(("likelihood", "shrinkage"), VARIANTS)
-PRIOR = Prior(
-    noise_shape=3, noise_scale=4, shrinkage_shape=2, shrinkage_rate=3, intercept_precision=2
-)
+PRIOR = Prior(3.0, 4.0, 2.0, 3.0, 2.0)
 
 
 def chance_of_positive(z, likelihood):
@@ -30,88 +32,95 @@ def chance_of_positive(z, likelihood):
     return up / (up + down)
 
 
-def geweke(kind, likelihood, shrinkage, rank=None):
+def small_designs(rank, count):
+    X = np.random.default_rng(0).normal(size=(5, 2))
+    return [Design(rbf_kernel(X, gamma=gamma), rank) for gamma in (0.7, 0.1, 5)[:count]]
+
+
+def geweke(problem, likelihood, shrinkage, kind=Sampler):
     """Chains that start at the prior, and draw y afresh before each sweep, must stay at the prior.
 
     Returns the least p-value of tests against the exact distributions.
     """
-    rng, chains = np.random.default_rng(0), 1500
-    X = rng.normal(size=(4, 2))
-    designs = [Design(rbf_kernel(X, gamma=gamma), rank) for gamma in (0.1, 0.7, 5)]
-    s = kind(designs, np.ones(4), likelihood, shrinkage, chains, rng, PRIOR)
-    s.log_steps = dict.fromkeys(s.log_steps, -0.7)
-    for _ in range(40):
-        s.labels = np.where(rng.random(s.z.shape) < chance_of_positive(s.z, likelihood), 1, -1)
-        s.sweep()
-    f = np.array([designs[t].matrix @ beta for t, beta in zip(s.theta, s.beta, strict=True)])
-    noise, sigma = (s.z - f) / np.sqrt(s.variance), np.sqrt(s.variance[:, 0])
-    chance = chance_of_positive(s.z, likelihood)
-    surprise = ((s.labels > 0) - chance) * np.sign(s.z)
+    rng = np.random.default_rng(0)
+    sampler = kind(problem, np.ones(5), shrinkage, 2400, rng)
+    theta, variance, lambdas, beta, _, tuning = sampler.chains
+    tuning[:, 0] = 0.6  # a long step, so that Metropolis's rule has work to do
+
+    def means():
+        return np.einsum("cij,cj->ci", problem.matrices[theta], beta)
+
+    for _ in range(12):
+        z = means() + np.sqrt(variance[:, None]) * rng.standard_normal(sampler.labels.shape)
+        sampler.labels[:] = np.where(rng.random(z.shape) < chance_of_positive(z, likelihood), 1, -1)
+        sampler.run(1)
+    f = means()
+    z = f[..., None] + np.sqrt(variance[:, None, None]) * stats.norm.ppf(np.arange(0.5, 50) / 50)
+    surprise = (sampler.labels > 0) - chance_of_positive(z, likelihood).mean(axis=2)
+    standard_squares = beta[:, 1:] ** 2 * lambdas / variance[:, None]
     p_values = [
-        stats.kstest(s.variance[:, 0], stats.invgamma(3, scale=4).cdf).pvalue,
-        stats.kstest(s.shrinkage.ravel(), stats.gamma(2, scale=1 / 3).cdf).pvalue,
-        stats.kstest(s.beta[:, 0] * np.sqrt(2) / sigma, stats.norm.cdf).pvalue,
-        stats.kstest(
-            (s.beta[:, 1:] ** 2 * s.shrinkage / s.variance).ravel(), stats.chi2(1).cdf
-        ).pvalue,
-        stats.kstest((noise**2).ravel(), stats.chi2(1).cdf).pvalue,
-        stats.ttest_1samp((noise * np.sign(f)).mean(axis=1), 0).pvalue,
-        stats.ttest_1samp(surprise.mean(axis=1), 0).pvalue,
-        stats.chisquare(np.bincount(s.theta)).pvalue,
+        stats.kstest(variance, stats.invgamma(3, scale=4).cdf).pvalue,
+        stats.kstest(lambdas.ravel(), stats.gamma(2, scale=1 / 3).cdf).pvalue,
+        stats.kstest(2 * beta[:, 0] ** 2 / variance, stats.chi2(1).cdf).pvalue,
+        stats.kstest(standard_squares.ravel(), stats.chi2(1).cdf).pvalue,
+        stats.ttest_1samp((surprise * np.sign(f)).mean(axis=1), 0).pvalue,
+        stats.chisquare(np.bincount(theta)).pvalue if theta.any() else 1,
     ]
     return min(p_values)
 
 
 @every_variant
-@pytest.mark.parametrize("rank", [None, 2])
-def test_the_joint_distribution(likelihood, shrinkage, rank):
-    assert geweke(Sampler, likelihood, shrinkage, rank) > 1e-3
-
-
-class WrongVariance(Sampler):
-    def update_variance(self, factor):
-        self.variance = (
-            factor.rest[:, None]
-            / 2
-            / self.rng.gamma(PRIOR.noise_shape + self.rows / 2 + 0.5, size=(self.chains, 1))
-        )
+@pytest.mark.parametrize(("rank", "count"), [(None, 3), (2, 3), (None, 1)])
+def test_the_joint_distribution(likelihood, shrinkage, rank, count):
+    """With one design no move draws β anew, which could hide a fault in the Hamiltonian paths."""
+    problem = problem_of(small_designs(rank, count), likelihood, PRIOR)
+    assert geweke(problem, likelihood, shrinkage) > 1e-3
 
 
 class WrongShrinkage(Sampler):
-    def update_shrinkage(self):
-        super().update_shrinkage()
-        self.shrinkage *= 1.1
+    def run(self, sweeps):
+        super().run(sweeps)
+        self.chains.shrinkage[:] *= 1.15
 
 
-class WrongLikelihood(Sampler):
-    def log_likelihoods(self, z):
-        return super().log_likelihoods(1.5 * z)
+def sampler_with(**changes):
+    """Its chains start rightly, and then move by a problem that is wrong in one part."""
+
+    class Wrong(Sampler):
+        def run(self, sweeps):
+            self.problem = self.problem._replace(**changes)
+            super().run(sweeps)
+
+    return Wrong
 
 
 @pytest.mark.parametrize(
-    ("kind", "variant"),
-    list(
-        zip([WrongVariance, WrongShrinkage, WrongLikelihood, WrongVariance], VARIANTS, strict=True)
-    ),
+    "fault", ["variance", "shrinkage", "intercept", "likelihood", "latents", "evidence"]
 )
-def test_the_joint_distribution_test_catches_a_broken_conditional(kind, variant):
-    assert geweke(kind, *variant) < 1e-5
+def test_the_joint_distribution_test_catches_a_broken_conditional(fault):
+    count = 3 if fault in ("latents", "evidence") else 1
+    problem = problem_of(small_designs(None, count), "logistic", PRIOR)
+    kind = {
+        "variance": sampler_with(prior=PRIOR._replace(noise_shape=3.5)),
+        "shrinkage": WrongShrinkage,
+        "intercept": sampler_with(prior=PRIOR._replace(intercept_precision=3.0)),
+        "likelihood": sampler_with(table=2 * problem.table),
+        "latents": sampler_with(is_svm=True),
+        "evidence": sampler_with(grams=1.2 * problem.grams),
+    }[fault]
+    assert geweke(problem, "logistic", "multiple", kind) < 1e-4
 
 
 @pytest.mark.parametrize("likelihood", ["logistic", "svm"])
-def test_links_equal_their_definitions(likelihood):
-    z = np.linspace(-4, 4, 17)
-    np.testing.assert_allclose(
-        np.exp(log_likelihood(z, likelihood)), chance_of_positive(z, likelihood)
-    )
-    for sigma in (0.3, 2, 6):
-        exact = integrate.quad_vec(
-            lambda e, s=sigma: stats.norm.pdf(e) * chance_of_positive(z + s * e, likelihood),
-            -9,
-            9,
-            epsabs=1e-6,
-        )[0]
-        np.testing.assert_allclose(probabilities(z, sigma, likelihood), exact, atol=5e-3)
+@pytest.mark.parametrize("sigma", [0.3, 1.4, 6])
+def test_integrated_likelihoods_equal_their_definitions(likelihood, sigma):
+    f = np.linspace(-9.7, 30, 23)
+    z = np.linspace(-80, 90, 34_001)
+    integrands = stats.norm.pdf(z, f[:, None], sigma) * chance_of_positive(z, likelihood)
+    exact = integrate.trapezoid(integrands, z)
+    np.testing.assert_allclose(probabilities(f, sigma, likelihood), exact, atol=5e-3)
+    curve = curve_at(likelihood_table(likelihood), float(sigma**2))
+    np.testing.assert_allclose(log_likelihoods(curve, np.ones(23), f), np.log(exact), atol=3e-4)
 
 
 def noisy_problem(n):
@@ -124,23 +133,23 @@ def noisy_problem(n):
 def test_the_predictive_density_agrees_with_real_refits(likelihood, shrinkage):
     """Row i is left out by dropping its term of the likelihood, so that the model stays the same."""
     X, y = noisy_problem(14)
-    K, labels, chains = X @ X.T, 2 * y - 1, 60
+    K, labels, chains = X @ X.T, 2 * y - 1, 4
     model = BayesianKernelClassifier(
-        likelihood, shrinkage, "precomputed", chains=40, thin=4, random_state=0
+        likelihood, shrinkage, "precomputed", chains=16, thin=1, random_state=0
     ).fit(K, y)
     masks = np.repeat(1 - np.eye(14), chains, axis=0)
-    refits = Sampler(
-        [Design(K)], labels * masks, likelihood, shrinkage, len(masks), np.random.default_rng(0)
-    )
+    design = Design(K)
+    problem = problem_of([design], likelihood, Prior())
+    rng = np.random.default_rng(0)
+    refits = Sampler(problem, labels * masks, shrinkage, len(masks), rng)
+    refits.run(30, adaptation=0.1)
     chances = []
-    for _ in range(400):
-        refits.sweep()
-        chances.append(
-            chance_of_positive((labels * refits.z)[masks == 0], likelihood).reshape(14, chains)
-        )
-    np.testing.assert_allclose(
-        np.exp(model.log_cpo_), np.mean(chances[100:], axis=(0, 2)), atol=0.04
-    )
+    for _ in range(300):
+        refits.run(1)
+        margins = (labels * (refits.chains.beta @ design.matrix.T))[masks == 0]
+        z = margins + np.sqrt(refits.chains.variance) * rng.standard_normal(len(masks))
+        chances.append(chance_of_positive(z, likelihood).reshape(14, chains))
+    np.testing.assert_allclose(np.exp(model.log_cpo_), np.mean(chances, axis=(0, 2)), atol=0.04)
 
 
 def test_the_predictive_density_prefers_the_right_kernel_and_agrees_with_fits_on_fewer_rows():
@@ -180,13 +189,35 @@ def test_intervals_the_sampled_parameter_and_the_seed(kernel):
     assert len(set(a.theta_)) > 2
 
 
+def test_parameters_are_checked_as_a_spec_is():
+    for wrong in ({"thin": 0}, {"draws": 10.5}, {"likelihood": "svm,chains=3"}):
+        with pytest.raises(InputError, match=f"{next(iter(wrong))} is"):
+            BayesianKernelClassifier(**wrong).fit(*noisy_problem(10))
+
+
+@pytest.mark.parametrize("method", ["svm", "bayes:thin=1,rank=10"])
+def test_probabilities_are_calibrated(method):
+    """The true chances are known, and range too widely for any constant to come near them."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(700, 2)), columns=["a", "b"])
+    chances = chance_of_positive(2 * frame.a - 1, "logistic")
+    frame["y"] = rng.random(700) < chances
+    pipeline.table(frame[:500], "y", name="known")
+    pipeline.train("known", method=method, out="model")
+    frame[500:].to_csv("new.csv")
+    pipeline.predict("model", "new.csv", out="scores.tsv")
+    found = pd.read_csv("scores.tsv", sep="\t").probability.to_numpy()
+    assert np.abs(found - chances[500:]).mean() < 0.04
+    assert np.abs(chances[500:].median() - chances[500:]).mean() > 0.2
+
+
 def test_poor_chains_get_a_warning():
     with pytest.warns(ConvergenceWarning, match="R-hat"):
         BayesianKernelClassifier(warmup=0, draws=10, thin=1, random_state=0).fit(*noisy_problem(30))
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-@parametrize_with_checks([BayesianKernelClassifier(warmup=50, draws=20, thin=2)])
+@parametrize_with_checks([BayesianKernelClassifier(warmup=20, draws=20, thin=1)])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 

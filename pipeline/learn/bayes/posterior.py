@@ -1,5 +1,6 @@
 """Run the chains, keep their draws, and judge them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -8,18 +9,33 @@ import numpy as np
 
 from pipeline.arrays import Floats, Ints
 from pipeline.learn.bayes.design import Design
-from pipeline.learn.bayes.links import probabilities
-from pipeline.learn.bayes.sampler import Sampler
+from pipeline.learn.bayes.sampler import Sampler, problem_of
+from pipeline.learn.bayes.state import Prior
 from pipeline.specs import Spec, bounded
 
 GOOD_RHAT, GOOD_ESS = 1.05, 100
 WATCHED_ROWS = 200  # whose probabilities the diagnostics follow
-DENSE_ROWS = 500  # above this, a Cholesky factorisation a sweep is too slow
+DENSE_ROWS = 500  # above this, multiple shrinkage has one λ for each singular vector
 
 
 class Diagnostics(NamedTuple):
-    rhat: float  # the largest rank-normalised split R-hat
-    ess: float  # the smallest bulk effective sample size
+    """Says whether the chains have converged.
+
+    Attributes
+    ----------
+    rhat : float
+        The largest rank-normalised split R-hat, which is near 1 if the chains agree.
+    ess : float
+        The smallest bulk effective sample size.
+
+    Examples
+    --------
+    >>> model.diagnose(X_test).good
+    True
+    """
+
+    rhat: float
+    ess: float
 
     @property
     def good(self) -> bool:
@@ -27,85 +43,128 @@ class Diagnostics(NamedTuple):
 
 
 def diagnose(draws: Floats) -> Diagnostics:
-    """From (quantity, chain, draw)."""
+    """Find the worst figures among draws of the shape (quantity, chain, draw)."""
     from arviz_stats.base import array_stats
 
     moving = draws[np.ptp(draws, axis=(1, 2)) > 0]
     if not len(moving):
         return Diagnostics(1.0, float(draws[0].size))
     with np.errstate(divide="ignore", invalid="ignore"):
-        rhat, ess = array_stats.rhat(moving), array_stats.ess(moving)
-    return Diagnostics(float(np.nan_to_num(rhat, nan=1, posinf=1e9).max()), float(np.nanmin(ess)))
+        rhat = np.nan_to_num(array_stats.rhat(moving), nan=1, posinf=1e9)
+        ess = array_stats.ess(moving)
+    return Diagnostics(float(rhat.max()), float(np.nanmin(ess)))
+
+
+class Draws(NamedTuple):
+    """What the chains kept. The first two axes are chain and draw."""
+
+    theta: Ints
+    noise: Floats  # σ
+    beta: Floats
+    fits: Floats  # each training row's log likelihood
+
+    def diagnostics(self) -> Diagnostics:
+        """Judge σ, θ, the log likelihood, and that of evenly spaced rows."""
+        spacing = math.ceil(self.fits.shape[2] / WATCHED_ROWS)
+        rows = np.exp(np.moveaxis(self.fits[:, :, ::spacing], 2, 0))
+        return diagnose(np.array([*rows, self.fits.sum(axis=2), self.noise, self.theta]))
 
 
 @dataclass(frozen=True)
 class Posterior:
-    """Draws lie along the last axis, chain after chain."""
+    """The draws of a Bayesian kernel machine. They lie along the last axis, chain after chain.
+
+    Attributes
+    ----------
+    chains : int
+    theta : ndarray of shape (draws,)
+        The index of each draw's kernel parameter in its grid.
+    coefficients : ndarray of shape (training rows, draws)
+        They apply to plain kernel values.
+    bias, noise : ndarray of shape (draws,)
+        The intercept, and σ.
+    log_cpo : ndarray of shape (training rows,)
+        The log of Gelfand's cross-validation predictive density.
+    trace : ndarray of shape (chains, draws of one chain)
+        The log likelihood.
+    diagnostics : Diagnostics
+
+    Examples
+    --------
+    >>> posterior = BayesianKernelClassifier(kernel="precomputed").fit(K, y).posterior_
+    >>> latent = K @ posterior.coefficients + posterior.bias
+    """
 
     chains: int
-    theta: Ints  # the number of each draw's design
-    coefficients: Floats  # (training row, draw), to apply to plain kernel values
+    theta: Ints
+    coefficients: Floats
     bias: Floats
-    noise: Floats  # σ
-    log_cpo: Floats  # of each training row: Gelfand's cross-validation predictive density
-    trace: Floats  # the log likelihood, by chain and draw
+    noise: Floats
+    log_cpo: Floats
+    trace: Floats
     diagnostics: Diagnostics
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sampling(Spec):
-    """Several kernels are averaged. `draws` a chain are kept, one in every `thin` sweeps."""
+    """The model, and how long to sample it. Each chain keeps `draws`, one in `thin` sweeps."""
 
+    name = "bayes"
     likelihood: Literal["logistic", "svm"] = "logistic"
     shrinkage: Literal["single", "multiple"] = "single"
     chains: int = bounded(4, 2, 1e4)
-    warmup: int = bounded(500, 0, 1e9)
+    warmup: int = bounded(100, 0, 1e9)
     draws: int = bounded(250, 4, 1e9)
-    thin: int = bounded(16, 1)
+    thin: int = bounded(2, 1)
     rank: int = bounded(1000, 1)
 
     def design(self, kernel: Floats) -> Design:
-        """Under single shrinkage a full basis is the same model, and needs no factorisation."""
-        dense = self.shrinkage == "multiple" and len(kernel) <= min(self.rank, DENSE_ROWS)
-        return Design(kernel, None if dense else self.rank)
+        """Make a kernel's design. Under single shrinkage, singular vectors give the same model."""
+        is_dense = self.shrinkage == "multiple" and len(kernel) <= min(self.rank, DENSE_ROWS)
+        return Design(kernel, None if is_dense else self.rank)
+
+    def draw(self, designs: Sequence[Design], labels: Ints, rng: np.random.Generator) -> Draws:
+        """Warm the chains up, and collect their draws."""
+        problem = problem_of(designs, self.likelihood, Prior())
+        sampler = Sampler(problem, labels, self.shrinkage, self.chains, rng)
+        sampler.warm_up(self.warmup)
+        shape = self.chains, self.draws
+        chains = sampler.chains
+        draws = Draws(
+            theta=np.empty(shape, np.int64),
+            noise=np.empty(shape),
+            beta=np.empty((*shape, chains.beta.shape[1])),
+            fits=np.empty((*shape, len(labels))),
+        )
+        for index in range(self.draws):
+            sampler.run(self.thin)
+            draws.theta[:, index] = chains.theta
+            draws.noise[:, index] = np.sqrt(chains.variance)
+            draws.beta[:, index] = chains.beta
+            draws.fits[:, index] = chains.fits
+        return draws
 
     def sample(
         self, designs: Sequence[Design], labels: Ints, rng: np.random.Generator
     ) -> Posterior:
-        sampler = Sampler(designs, labels, self.likelihood, self.shrinkage, self.chains, rng)
-        for sweep in range(self.warmup):
-            sampler.adaptation = 0.3 * (1 - sweep / self.warmup)
-            sampler.sweep()
-        sampler.adaptation, kept = 0.0, []
-        for _ in range(self.draws):
-            for _ in range(self.thin):
-                sampler.sweep()
-            kept.append(
-                [
-                    own.copy()
-                    for own in (sampler.theta, sampler.beta, sampler.f, sampler.variance[:, 0])
-                ]
-            )
-        theta, beta, f, variance = (
-            np.concatenate(np.stack(own, axis=1)) for own in zip(*kept, strict=True)
-        )
-        coefficients, bias = np.empty((len(labels), len(theta))), np.empty(len(theta))
-        for t in np.unique(theta):
-            coefficients[:, theta == t], bias[theta == t] = designs[t].on_kernel(beta[theta == t])
-        noise = np.sqrt(variance)
-        # z is integrated out, which gives the harmonic mean a far smaller variance.
-        fits = probabilities(labels[:, None] * f.T, noise, self.likelihood).clip(1e-300)
-        trace = np.log(fits).sum(axis=0)
-        watched = np.vstack((fits[:: -(-len(fits) // WATCHED_ROWS)], trace, noise, theta))
-        diagnostics = diagnose(watched.reshape(len(watched), self.chains, -1))
-        log_cpo = -np.log((1 / fits).mean(axis=1))
+        """Sample the posterior, given one design for each value of θ, and labels of ±1."""
+        draws = self.draw(designs, labels, rng)
+        theta = draws.theta.ravel()
+        beta = np.concatenate(draws.beta)
+        coefficients = np.empty((len(labels), len(theta)))
+        bias = np.empty(len(theta))
+        for index in np.unique(theta):
+            chosen = theta == index
+            coefficients[:, chosen], bias[chosen] = designs[index].on_kernel(beta[chosen])
+        # With z integrated out, this harmonic mean has a far smaller variance than the paper's.
+        log_cpo = math.log(len(theta)) - np.logaddexp.reduce(-np.concatenate(draws.fits))
         return Posterior(
-            self.chains,
-            theta,
-            coefficients,
-            bias,
-            noise,
-            log_cpo,
-            trace.reshape(self.chains, -1),
-            diagnostics,
+            chains=self.chains,
+            theta=theta,
+            coefficients=coefficients,
+            bias=bias,
+            noise=draws.noise.ravel(),
+            log_cpo=log_cpo,
+            trace=draws.fits.sum(axis=2),
+            diagnostics=draws.diagnostics(),
         )

@@ -4,232 +4,241 @@
 
 where D = diag(λ₀, λ₁ … λ_n), and A depends on a kernel parameter θ that is uniform on a grid.
 
-The paper's sweep alone crawls, because z and β hold each other in place. So both are overrelaxed
-(Adler 1981), which gives them momentum, and further Metropolis moves travel along the posterior's
-ridges. Each step leaves the posterior as it is.
+The paper's Gibbs sweep crawls, because z and β hold each other in place. So z is integrated out
+(likelihood.py), and β follows Hamiltonian paths (hamiltonian.py). Between paths, the cheap moves
+here change λ and σ, and those of kernel_moves.py change θ. Each leaves the posterior as it is.
 """
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import erfcx
 
-from pipeline.arrays import Bools, Floats, Ints
-from pipeline.learn.bayes.design import Design, Factor, factorise
-from pipeline.learn.bayes.links import log_likelihood
+from pipeline.arrays import Floats, Ints
+from pipeline.learn.bayes.design import Design
+from pipeline.learn.bayes.hamiltonian import Tuning, follow_path
+from pipeline.learn.bayes.kernel_moves import refit_kernel, swap_kernel
+from pipeline.learn.bayes.likelihood import curve_at, likelihood_table, log_likelihoods
+from pipeline.learn.bayes.state import (
+    Prior,
+    Problem,
+    State,
+    accepts,
+    latent_means,
+    scaled,
+    state_of,
+)
+from pipeline.runtime.executor import check_cancelled
+from pipeline.runtime.jit import compiled
 
-TARGET_ACCEPTANCE = 0.35
-REFLECTION = -0.98  # how much of its last deviation an overrelaxed draw keeps
-LINK_VARIANCE = {"logistic": 2.9, "svm": 1.0}  # of the probit that is most like each likelihood
+WARMUP_SWEEPS = 5  # at one rate of adaptation
+FIRST_RATE = 0.25
+ROUNDS = 3  # of the cheap moves, in one sweep
+SIGNAL_STEP = 3.0  # of the log of the stretch, times the root of the number of rows
+# The variances of the probits that are most like the two likelihoods.
+LOGISTIC_VARIANCE = 2.9
+SVM_VARIANCE = 1.0
+FIRST_CURVATURE = 0.05  # of a row's log likelihood, until the warm-up has measured it
 
 
-class Prior(NamedTuple):
-    noise_shape: float = 10.0  # γ₁
-    noise_scale: float = 20.0  # γ₂
-    shrinkage_shape: float = 1.0  # m
-    shrinkage_rate: float = 20.0  # c
-    intercept_precision: float = 0.1  # λ₀
+class Chains(NamedTuple):
+    """The current values of all chains, one chain to a row."""
+
+    theta: Ints
+    variance: Floats
+    shrinkage: Floats
+    beta: Floats
+    fits: Floats  # each row's log likelihood
+    tuning: Floats  # the fields of `Tuning`
+
+
+@compiled
+def draw_shrinkage(problem: Problem, state: State, rng: np.random.Generator) -> State:
+    """Draw λ from its conditional distribution."""
+    shrinkage = np.empty(len(state.shrinkage))
+    each = (len(state.beta) - 1) // len(shrinkage)  # coefficients to one λ
+    for index in range(len(shrinkage)):
+        squares = 0.0
+        for j in range(1 + index * each, 1 + (index + 1) * each):
+            squares += state.beta[j] ** 2 / state.variance
+        gamma = rng.standard_gamma(problem.prior.shrinkage_shape + each / 2)
+        shrinkage[index] = gamma / (problem.prior.shrinkage_rate + squares / 2)
+    return State(state.theta, state.variance, shrinkage, *state[3:])
+
+
+@compiled
+def rescale(
+    problem: Problem,
+    state: State,
+    labels: Floats,
+    variance: float,
+    stretch: float,
+    rng: np.random.Generator,
+) -> State:
+    """Propose a σ² from its prior, or the same one, and a stretch of β that λ makes up for."""
+    factor = variance / state.variance / stretch**2
+    curve = state.curve if variance == state.variance else curve_at(problem.table, variance)
+    proposed = state_of(
+        state.theta,
+        variance,
+        scaled(state.shrinkage, factor),
+        scaled(state.beta, stretch),
+        scaled(state.f, stretch),
+        curve,
+        labels,
+    )
+    # Only the intercept, whose precision is fixed, moves against its prior.
+    square = problem.prior.intercept_precision * state.beta[0] ** 2 / state.variance
+    log_ratio = -(math.log(factor) + square * (1 / factor - 1)) / 2
+    log_ratio += problem.prior.shrinkage_shape * len(state.shrinkage) * math.log(factor)
+    log_ratio -= problem.prior.shrinkage_rate * (factor - 1) * state.shrinkage.sum()
+    return proposed if accepts(log_ratio + proposed.fit - state.fit, rng) else state
+
+
+@compiled
+def scale_noise(problem: Problem, state: State, labels: Floats, rng: np.random.Generator) -> State:
+    """Change σ. A single λ can follow so that p(y | β, σ) hardly changes; many λ cannot."""
+    variance = problem.prior.noise_scale / rng.standard_gamma(problem.prior.noise_shape)
+    link = 0.0
+    if len(state.shrinkage) == 1:
+        link = SVM_VARIANCE if problem.is_svm else LOGISTIC_VARIANCE
+    stretch = math.sqrt((variance + link) / (state.variance + link))
+    return rescale(problem, state, labels, variance, stretch, rng)
+
+
+@compiled
+def scale_signal(problem: Problem, state: State, labels: Floats, rng: np.random.Generator) -> State:
+    """Stretch β. Where the classes can be separated, the labels hardly limit its length."""
+    stretch = math.exp(SIGNAL_STEP / math.sqrt(len(labels)) * rng.standard_normal())
+    return rescale(problem, state, labels, state.variance, stretch, rng)
+
+
+@compiled
+def advance(
+    problem: Problem,
+    chains: Chains,
+    labels: Floats,
+    sweeps: int,
+    rate: float,
+    rng: np.random.Generator,
+) -> None:
+    """Run each chain on for some sweeps. `labels` has a row for each chain."""
+    for chain in range(len(labels)):
+        y = labels[chain]
+        theta = chains.theta[chain]
+        variance = chains.variance[chain]
+        beta = chains.beta[chain]
+        f = latent_means(problem.matrices[theta], beta)
+        curve = curve_at(problem.table, variance)
+        state = state_of(theta, variance, chains.shrinkage[chain], beta, f, curve, y)
+        stored = chains.tuning[chain]
+        tuning = Tuning(stored[0], stored[1])
+        for _ in range(sweeps):
+            state, tuning = follow_path(problem, state, y, tuning, rate, rng)
+            for _ in range(ROUNDS):
+                state = draw_shrinkage(problem, state, rng)
+                state = scale_noise(problem, state, y, rng)
+                state = scale_signal(problem, state, y, rng)
+                if len(problem.matrices) > 1:
+                    state = swap_kernel(problem, state, y, rng)
+            if len(problem.matrices) > 1:
+                state = refit_kernel(problem, state, y, rng)
+        chains.theta[chain] = state.theta
+        chains.variance[chain] = state.variance
+        copy_into(chains.shrinkage[chain], state.shrinkage)
+        copy_into(chains.beta[chain], state.beta)
+        copy_into(chains.fits[chain], log_likelihoods(state.curve, y, state.f))
+        for field, value in enumerate(tuning):
+            stored[field] = value
+
+
+@compiled
+def copy_into(target: Floats, source: Floats) -> None:
+    """Copy an array. Numba takes seconds to compile an assignment to a slice."""
+    for index in range(len(source)):
+        target[index] = source[index]
+
+
+def problem_of(designs: Sequence[Design], likelihood: str, prior: Prior) -> Problem:
+    """Gather the designs into the arrays that compiled code reads."""
+    matrices = (
+        designs[0].matrix[None] if len(designs) == 1 else np.array([d.matrix for d in designs])
+    )
+    squares = np.einsum("tij,tij->tj", matrices, matrices, dtype=float)
+    signs = np.ones(squares.shape)
+    grams = np.empty((0, 0, 0))
+    if designs[0].basis is None:
+        grams = np.array([matrix.T.astype(float) @ matrix for matrix in matrices])
+    else:
+        products = np.einsum("tij,tij->tj", matrices[:-1], matrices[1:])
+        signs[1:] = np.cumprod(np.where(products < 0, -1, 1), axis=0)
+    information = FIRST_CURVATURE * squares
+    table = likelihood_table(likelihood)
+    return Problem(matrices, information, squares, grams, signs, table, likelihood == "svm", prior)
 
 
 class Sampler:
-    """All chains at once, one to a row of each array. They start from draws of the prior."""
+    """Runs several chains. Each starts from its own draw of the prior."""
 
     def __init__(
         self,
-        designs: Sequence[Design],
+        problem: Problem,
         labels: Ints,
-        likelihood: str,
         shrinkage: str,
         chains: int,
         rng: np.random.Generator,
-        prior: Prior = Prior(),  # noqa: B008
     ) -> None:
-        self.designs, self.labels, self.likelihood = designs, labels, likelihood
-        self.rng, self.prior, self.chains = rng, prior, chains
-        self.rows, self.size = designs[0].matrix.shape
-        self.log_steps = dict.fromkeys(("noise", "signal", "direction", "shrinkage"), -1.0)
-        self.adaptation = 0.0
-        self.theta = rng.integers(len(designs), size=chains)
-        self.variance = prior.noise_scale / rng.gamma(prior.noise_shape, size=(chains, 1))
-        shape = chains, 1 if shrinkage == "single" else self.size - 1
-        self.shrinkage = rng.gamma(prior.shrinkage_shape, 1 / prior.shrinkage_rate, shape)
-        self.beta = self.prior_coefficients()
-        self.f = self.by_design(Design.times, self.beta, self.theta)
-        self.z = self.f + np.sqrt(self.variance) * rng.standard_normal(self.f.shape)
-
-    def by_design(
-        self, apply: Callable[[Design, Floats], Floats], values: Floats, theta: Ints
-    ) -> Floats:
-        if len(self.designs) == 1:
-            return apply(self.designs[0], values).astype(float)
-        return np.array(
-            [apply(self.designs[t], row) for t, row in zip(theta, values, strict=True)], float
+        self.problem = problem
+        self.rng = rng
+        designs, rows, size = problem.matrices.shape
+        self.labels = np.full((chains, rows), labels, float)
+        prior = problem.prior
+        variance = prior.noise_scale / rng.gamma(prior.noise_shape, size=chains)
+        count = 1 if shrinkage == "single" else size - 1
+        lambdas = rng.gamma(prior.shrinkage_shape, 1 / prior.shrinkage_rate, (chains, count))
+        precisions = np.full((chains, size), prior.intercept_precision)
+        precisions[:, 1:] = lambdas
+        beta = np.sqrt(variance[:, None] / precisions) * rng.standard_normal((chains, size))
+        tuning = Tuning(step=0.2, shrinkage_mass=1 + size / count / 10)
+        self.chains = Chains(
+            theta=rng.integers(designs, size=chains),
+            variance=variance,
+            shrinkage=lambdas,
+            beta=beta,
+            fits=np.zeros((chains, rows)),
+            tuning=np.tile(tuning, (chains, 1)),
         )
 
-    def precisions(self, shrinkage: Floats) -> Floats:
-        precisions = np.empty((self.chains, self.size))
-        precisions[:, 0], precisions[:, 1:] = self.prior.intercept_precision, shrinkage
-        return precisions
+    def run(self, sweeps: int, adaptation: float = 0.0) -> None:
+        """Run every chain on. `adaptation`, from 0 to 1, is how fast the tuning learns."""
+        check_cancelled()
+        advance(self.problem, self.chains, self.labels, sweeps, adaptation, self.rng)
 
-    def prior_coefficients(self) -> Floats:
-        spread = np.sqrt(self.variance / self.precisions(self.shrinkage))
-        return spread * self.rng.standard_normal(spread.shape)
+    def curvatures(self) -> Floats:
+        """Estimate the curvature of each row's log likelihood in f, as the mean over the chains."""
+        link = SVM_VARIANCE if self.problem.is_svm else LOGISTIC_VARIANCE
+        steepness = LOGISTIC_VARIANCE / (self.chains.variance[:, None] + link)
+        chances = np.exp(self.chains.fits).clip(max=1)
+        return (steepness * chances * (1 - chances)).mean(axis=0)
 
-    def log_likelihoods(self, z: Floats) -> Floats:
-        return log_likelihood(self.labels * z, self.likelihood)
+    def learn_information(self, curvatures: Floats) -> None:
+        """Set the coefficients' units to their widths under Laplace's approximation."""
+        precision = self.chains.shrinkage.mean() / self.chains.variance.mean()
+        roots = np.sqrt(curvatures, dtype=np.float32)[:, None]
+        for matrix, information in zip(
+            self.problem.matrices, self.problem.information, strict=True
+        ):
+            weighted = roots * matrix
+            hessian = (weighted.T @ weighted) + precision * np.eye(len(information))
+            information[:] = (1 / np.linalg.inv(hessian).diagonal() - precision).clip(0)
 
-    def shrinkage_log_prior(self, shrinkage: Floats) -> Floats:
-        """The density of log λ, as these moves multiply it."""
-        m, c = self.prior.shrinkage_shape, self.prior.shrinkage_rate
-        return (m * np.log(shrinkage) - c * shrinkage).sum(axis=1)
-
-    def multipliers(self, move: str) -> Floats:
-        return np.exp(np.exp(self.log_steps[move]) * self.rng.standard_normal((self.chains, 1)))
-
-    def accepted(self, log_ratios: Floats, move: str | None = None) -> Bools:
-        taken = -self.rng.standard_exponential(log_ratios.shape) < log_ratios
-        if move and self.adaptation:
-            change = self.adaptation * (taken.mean() - TARGET_ACCEPTANCE)
-            self.log_steps[move] = min(self.log_steps[move] + change, 0.4)
-        return taken
-
-    def propose(self, move: str, log_prior_ratios: Floats | float, **proposal: Floats) -> None:
-        """A Metropolis step on a proposal that includes z."""
-        fits = self.log_likelihoods(proposal["z"])
-        taken = self.accepted((fits - self.fits).sum(axis=1) + log_prior_ratios, move)
-        for name, values in {**proposal, "fits": fits}.items():
-            getattr(self, name)[taken] = values[taken]
-
-    def reflected(self, deviations: Floats) -> Floats:
-        """Standard normal values, as those given are, but mostly on the other side of 0."""
-        fresh = self.rng.standard_normal(deviations.shape)
-        return REFLECTION * deviations + np.sqrt(1 - REFLECTION**2) * fresh
-
-    def update_latents(self) -> None:
-        """Metropolis on each z_i. Proposals keep N(f, σ²), so only the likelihood judges them."""
-        sigma = np.sqrt(self.variance)
-        z = self.f + sigma * self.reflected((self.z - self.f) / sigma)
-        old, new = self.log_likelihoods(self.z), self.log_likelihoods(z)
-        taken = self.accepted(new - old)
-        self.z, self.fits = np.where(taken, z, self.z), np.where(taken, new, old)
-
-    def nearby_theta(self) -> Ints:
-        reach = max(1, len(self.designs) // 4)
-        return (self.theta + self.rng.integers(-reach, reach + 1, self.chains)) % len(self.designs)
-
-    def swap_kernel(self) -> None:
-        """Change θ under the same β, and carry z along."""
-        theta = self.nearby_theta()
-        f = self.by_design(Design.times, self.beta, theta)
-        self.propose("", 0, theta=theta, f=f, z=self.z - self.f + f)
-
-    def turn_coefficients(self) -> None:
-        """Mix β with a draw from its prior, and carry z along."""
-        angle = np.exp(self.log_steps["direction"])
-        beta = np.cos(angle) * self.beta + np.sin(angle) * self.prior_coefficients()
-        f = self.by_design(Design.times, beta, self.theta)
-        self.propose("direction", 0, beta=beta, f=f, z=self.z - self.f + f)
-
-    def scale_signal(self) -> None:
-        """Stretch the kernel's term, and z with it, while λ shrinks to match."""
-        g, intercept = self.multipliers("signal"), self.beta[:, :1]
-        f, shrinkage = intercept + g * (self.f - intercept), self.shrinkage / g**2
-        ratios = self.shrinkage_log_prior(shrinkage) - self.shrinkage_log_prior(self.shrinkage)
-        beta = np.hstack((intercept, g * self.beta[:, 1:]))
-        self.propose("signal", ratios, beta=beta, f=f, z=self.z - self.f + f, shrinkage=shrinkage)
-
-    def latent_moments(self, f: Floats, variance: Floats) -> tuple[Floats, Floats]:
-        """The mean and deviation of z given y, were the likelihood a probit."""
-        total = variance + LINK_VARIANCE[self.likelihood]
-        margin = (self.labels * f / np.sqrt(total)).clip(-30, 30)
-        hazard = np.sqrt(2 / np.pi) / erfcx(-margin / np.sqrt(2))
-        narrowing = variance / total * hazard * (margin + hazard)
-        return f + self.labels * hazard * variance / np.sqrt(total), np.sqrt(
-            variance * (1 - narrowing)
-        )
-
-    def scale_noise(self) -> None:
-        """Stretch σ by g and f by h, which keeps p(y | f, σ) and z's quantiles nearly the same."""
-        g, prior, link = self.multipliers("noise"), self.prior, LINK_VARIANCE[self.likelihood]
-        variance = g**2 * self.variance
-        h = np.sqrt((variance + link) / (self.variance + link))
-        f, shrinkage = h * self.f, self.shrinkage * (g / h) ** 2
-        old_mean, old_spread = self.latent_moments(self.f, self.variance)
-        mean, spread = self.latent_moments(f, variance)
-        z = mean + (self.z - old_mean) * spread / old_spread
-        squares = (self.z - self.f) ** 2 / self.variance - (z - f) ** 2 / variance
-        latents = np.log(spread / old_spread / g) + squares / 2
-        noise = -2 * prior.noise_shape * np.log(g) - prior.noise_scale * (
-            1 / variance - 1 / self.variance
-        )
-        intercept = prior.intercept_precision * self.beta[:, :1] ** 2 / self.variance
-        intercept = np.log(h / g) - intercept * ((h / g) ** 2 - 1) / 2
-        ratios = latents.sum(axis=1) + (noise + intercept)[:, 0]
-        ratios += self.shrinkage_log_prior(shrinkage) - self.shrinkage_log_prior(self.shrinkage)
-        self.propose(
-            "noise", ratios, beta=h * self.beta, f=f, z=z, variance=variance, shrinkage=shrinkage
-        )
-
-    def marginal(self, theta: Ints, shrinkage: Floats, projected: Floats) -> tuple[Factor, Floats]:
-        """log p(z, log λ | θ), up to a constant: |D|^½ |V|^½ (γ₂ + S/2)^−(γ₁ + n/2) p(log λ)."""
-        precisions, prior = self.precisions(shrinkage), self.prior
-        grams = np.array([self.designs[t].gram for t in (theta if len(self.designs) > 1 else [0])])
-        factor = factorise(
-            grams, precisions, projected, (self.z**2).sum(axis=1) + 2 * prior.noise_scale
-        )
-        density = np.log(precisions).sum(axis=1) / 2 - factor.log_determinant
-        density -= (prior.noise_shape + self.rows / 2) * np.log(factor.rest)
-        return factor, density + self.shrinkage_log_prior(shrinkage)
-
-    def update_kernel(self) -> tuple[Factor, Floats]:
-        """Metropolis on a single λ, then on θ, with β and σ² integrated out.
-
-        Also returns β in standard units, in which it is independent of all the rest.
-        """
-        projected = self.by_design(Design.project, self.z, self.theta)
-        factor, density = self.marginal(self.theta, self.shrinkage, projected)
-        deviations = factor.noise_of(self.beta) / np.sqrt(self.variance)
-
-        def consider(move: str, theta: Ints, shrinkage: Floats, projected: Floats) -> None:
-            proposed, new_density = self.marginal(theta, shrinkage, projected)
-            taken = self.accepted(new_density - density, move)
-            old = (*factor, density, self.theta, self.shrinkage)
-            for own, new in zip(old, (*proposed, new_density, theta, shrinkage), strict=True):
-                own[taken] = new[taken]
-
-        if self.shrinkage.shape[1] == 1:
-            consider(
-                "shrinkage", self.theta, self.shrinkage * self.multipliers("shrinkage"), projected
-            )
-        if len(self.designs) > 1:
-            theta = self.nearby_theta()
-            consider("", theta, self.shrinkage, self.by_design(Design.project, self.z, theta))
-        return factor, deviations
-
-    def update_variance(self, factor: Factor) -> None:
-        shape = self.prior.noise_shape + self.rows / 2
-        self.variance = factor.rest[:, None] / 2 / self.rng.gamma(shape, size=(self.chains, 1))
-
-    def update_coefficients(self, factor: Factor, deviations: Floats) -> None:
-        self.beta = factor.draw(np.sqrt(self.variance) * self.reflected(deviations))
-        self.f = self.by_design(Design.times, self.beta, self.theta)
-
-    def update_shrinkage(self) -> None:
-        squares = (self.beta[:, 1:] ** 2 / self.variance).reshape(*self.shrinkage.shape, -1)
-        shape = self.prior.shrinkage_shape + squares.shape[2] / 2
-        self.shrinkage = self.rng.gamma(
-            shape, 1 / (self.prior.shrinkage_rate + squares.sum(axis=2) / 2)
-        )
-
-    def sweep(self) -> None:
-        self.update_latents()
-        self.turn_coefficients()
-        self.scale_signal()
-        self.scale_noise()
-        if len(self.designs) > 1:
-            self.swap_kernel()
-        factor, deviations = self.update_kernel()
-        self.update_variance(factor)
-        self.update_coefficients(factor, deviations)
-        self.update_shrinkage()
+    def warm_up(self, sweeps: int) -> None:
+        """Reach the posterior, and meanwhile learn the tuning at a falling rate."""
+        starts = range(0, sweeps, WARMUP_SWEEPS)
+        curvatures = []
+        for number, done in enumerate(starts, 1):
+            self.run(min(WARMUP_SWEEPS, sweeps - done), FIRST_RATE * (1 - done / sweeps))
+            curvatures.append(self.curvatures())
+            if number == len(starts) // 2:  # the second half fits the step to the new units
+                self.learn_information(np.mean(curvatures[number // 3 :], axis=0))
