@@ -8,7 +8,7 @@ from statsmodels.regression.mixed_linear_model import MixedLM
 
 from pipeline import InputError
 from pipeline.learn import KernelMachineRegressor
-from pipeline.learn.regressor import exceeds_zero
+from pipeline.learn.variance_components import exceeds_zero
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -60,12 +60,21 @@ def test_equals_hendersons_equations_and_the_penalised_fit():
 
 
 def test_the_score_test_keeps_its_level():
+    """Each p-value must be the share of simulated null statistics that are larger."""
     rng = np.random.default_rng(0)
     X = rng.normal(size=(30, 5))
-    model = KernelMachineRegressor(covariates=[0])
-    p_values = [model.fit(X, 2 + X[:, 0] + 3 * rng.normal(size=30)).p_value_ for _ in range(5000)]
-    assert 0.04 < np.mean(np.less(p_values, 0.05)) < 0.06
-    assert stats.kstest(p_values, "uniform").pvalue > 0.01
+    Z = np.column_stack((np.ones(30), X[:, 0]))
+    K = rbf_kernel(X[:, 1:], gamma=1 / 6)
+    ys = 2 + X[:, 0] + 3 * rng.normal(size=(100_000, 30))
+    residuals = ys - ys @ Z @ np.linalg.pinv(Z)
+    statistics = (residuals @ K * residuals).sum(axis=1) / (2 * (residuals**2).sum(axis=1) / 28)
+    order = np.argsort(-statistics)
+    for level in (0.01, 0.05, 0.3, 0.9):
+        chosen = order[int(level * len(ys))]
+        model = KernelMachineRegressor(theta=6, covariates=[0]).fit(X, ys[chosen])
+        assert model.score_statistic_ == pytest.approx(statistics[chosen])
+        error = np.sqrt(level * (1 - level) / len(ys))
+        assert model.p_value_ == pytest.approx(level, abs=3 * error)
 
 
 @pytest.mark.parametrize("statistic", [0.05, 1, 4, 300])
