@@ -68,11 +68,11 @@ def test_array_files(sample, format, read):
     assert (list(saved["kernels"]), list(saved["ids"])) == (["sl", "kbsps:k=1"], sample.rows.ids)
 
 
-def test_a_matrix_too_large_for_matlab_is_refused_before_it_is_computed():
-    pipeline.parse(write("c.xml", corpus_xml(*(f"[A{n}] " * 70 for n in range(10)))))
-    with pytest.raises(InputError, match=r"2\.3 GB.*holds 2 GB"):
-        pipeline.export("c", "sl", format="mat", out="big.mat")
-    assert len(pipeline.list_cache()) == 1
+def test_a_matrix_too_large_for_matlab_is_refused_before_it_is_computed(sample, monkeypatch):
+    monkeypatch.setattr("pipeline.workflow.export.MAT_BYTES", 4 * len(sample) ** 2 - 1)
+    with pytest.raises(InputError, match="holds 2 GB"):
+        pipeline.export("sample", "sl", format="mat", out="big.mat")
+    assert not any(entry.kernel for entry in pipeline.list_cache())
 
 
 @pytest.mark.parametrize(
@@ -192,7 +192,15 @@ def test_classes_in_array_files(typed):
 def test_libsvm_gets_class_numbers_and_trains_on_no_tested_sentence(typed):
     with pytest.warns(InputWarning, match="1 pairs have several classes"):
         run(
-            *["export", "typed", "--kernel=sl", "--format=libsvm", "--out=s", "--labels=types", "--folds=folds.csv"]
+            *[
+                "export",
+                "typed",
+                "--kernel=sl",
+                "--format=libsvm",
+                "--out=s",
+                "--labels=types",
+                "--folds=folds.csv",
+            ]
         )
 
     def starts(name):

@@ -114,6 +114,7 @@ def test_the_decimal_mark_holds_for_a_whole_long_file():
         stored("\n".join([*lines, "1;x"]))
 
 
+@pytest.mark.filterwarnings("ignore:.*only numbers the rows")
 def test_row_names_as_pandas_and_r_save_them():
     expected = ["s1", "s2", "s3"], [-1, 1, 1], ["G1"], [[0.2], [0.1], [0.3]]
     by_pandas = ",sample,class,G1\n0,s1,normal,0.2\n1,s2,tumour,0.1\n2,s3,tumour,0.3\n"
@@ -143,6 +144,7 @@ IDENTIFIERS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*only numbers the rows")
 @pytest.mark.parametrize("column", IDENTIFIERS)
 def test_ids_and_row_numbers_are_never_features(column):
     frame = sorted_noise(**{column: IDENTIFIERS[column]})
@@ -162,6 +164,13 @@ def test_measurements_that_resemble_row_numbers_stay():
     ranks = {f"rank{n}": rng.permutation(20) for n in range(6)}
     frame = sorted_noise(dose=np.arange(20) // 2, **ranks)
     assert pipeline.table(frame, "class").left_out == []
+    few = pd.DataFrame({"x": [1, 2, 3, 4, 11, 12, 13, 14], "class": [0] * 4 + [1] * 4})
+    assert pipeline.table(few, "class", name="few").features == 1
+
+
+def test_a_column_that_is_left_out_for_its_values_gets_a_warning():
+    with pytest.warns(pipeline.InputWarning, match=r"'day' only numbers the rows.*--keep"):
+        pipeline.table(sorted_noise(day=np.arange(20)), "class")
 
 
 def test_a_patient_with_several_samples_is_a_group():
@@ -247,13 +256,14 @@ def test_reading_takes_little_more_memory_than_the_numbers():
 
 @pytest.mark.parametrize("delimiter", "\t,;")
 def test_rows_and_folds_files_are_read_back_under_any_delimiter(delimiter):
-    ids = ["=1+1", "b", "-c"]
+    ids = ["=1+1", "b b", "-c"]
     rows = Rows(ids, ids, np.array([1, -1, 0]), ids, ["", "", ""], [("", "")] * 3)
     write_user_rows(Path("rows.tsv"), rows)
     write_folds(Path("folds.tsv"), rows, np.array([2, 1, 2]))
     for path in (Path("rows.tsv"), Path("folds.tsv")):
         assert "\n'=1+1" in path.read_text()
         path.write_text("Saved again\n" + path.read_text().replace("\t", delimiter))
+    write("folds.tsv", Path("folds.tsv").read_text().replace("b b", "b\u00a0b"))
     found = read_user_rows(Path("rows.tsv"))
     assert (found.ids, found.documents, found.labels.tolist()) == (ids, ids, [1, -1, 0])
     assert read_folds(Path("folds.tsv"), rows).tolist() == [2, 1, 2]

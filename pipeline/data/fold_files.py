@@ -12,7 +12,7 @@ from pipeline.arrays import Ints
 from pipeline.cache.rows import Rows
 from pipeline.errors import Faults, InputError, warn
 from pipeline.runtime.outputs import text_cell, whole_file, write_tsv
-from pipeline.tables.delimited import read_columns, text_lines
+from pipeline.tables.delimited import plain_spelling, read_columns, text_lines
 
 NAMED_DOCUMENTS = 10  # in one message
 
@@ -36,15 +36,11 @@ def read_assignments(path: Path) -> Iterator[Assignment]:
 
 
 def spellings_of(documents: list[str]) -> dict[str, str]:
-    """Map each way in which a file may write a document's id to that id."""
+    """Map each id to itself, and also its plain and its escaped spelling to it."""
     spellings = {}
     for document in documents:
-        for spelling in (
-            text_cell(document),
-            normalize("NFC", document),
-            normalize("NFD", document),
-        ):
-            spellings[spelling] = document
+        spellings[plain_spelling(document)] = document
+        spellings[plain_spelling(text_cell(document))] = document
     return spellings | {document: document for document in documents}
 
 
@@ -62,7 +58,7 @@ def fold_names(path: Path, documents: list[str]) -> dict[str, str]:
     spellings = spellings_of(documents)
     fold_of: dict[str, str] = {}
     for location, written, name in read_assignments(path):
-        document = spellings.get(written, written)
+        document = spellings.get(written) or spellings.get(plain_spelling(written), written)
         fold = normalize("NFKC", name)
         if not fold:
             faults.add(location, f"{document!r} has no fold", "Give each document a fold.")

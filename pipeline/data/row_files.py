@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from unicodedata import normalize
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from pipeline.cache.rows import HEADER, Rows
 from pipeline.errors import InputError
 from pipeline.runtime.outputs import text_cell, whole_file, write_tsv
 from pipeline.tables.classes import sign_of
-from pipeline.tables.delimited import read_columns
+from pipeline.tables.delimited import plain_spelling, read_columns
 
 
 def unescaped(cell: str) -> str:
@@ -29,9 +28,11 @@ def read_user_rows(path: Path) -> Rows:
             raise InputError(f"{location}: give this row an id and a group.")
         lines.append({name: unescaped(cells.get(name, "")) for name in HEADER})
         labels.append(sign)
+    if not lines:
+        raise InputError(f"{path} has no rows. Give one line for each row of the matrix.")
     return Rows(
         ids=[line["id"] for line in lines],
-        groups=[normalize("NFC", line["group"]) for line in lines],
+        groups=[plain_spelling(line["group"]) for line in lines],
         labels=np.array(labels, np.int64),
         documents=[line["document"] or line["group"] for line in lines],
         sentences=[line["sentence"] for line in lines],

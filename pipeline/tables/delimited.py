@@ -7,6 +7,7 @@ import statistics
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from pipeline import limits
 from pipeline.corpus.files import open_stream
@@ -20,6 +21,11 @@ HEAD_CHARACTERS = 10_000  # of a line, which are enough to show its delimiter
 class Line(NamedTuple):
     number: int  # counted from 1
     cells: list[str]
+
+
+def plain_spelling(text: str) -> str:
+    """Spell a name in one way, whatever its kinds of space and the encoding of its accents."""
+    return " ".join(normalize("NFC", text).split())
 
 
 def text_lines(path: Path) -> Iterator[str]:

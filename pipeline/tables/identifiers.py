@@ -23,6 +23,7 @@ READR_NAME = re.compile(r"\.\.\.\d+")  # as R's readr does
 # These may also name a measurement, so the values must agree.
 COUNTER_NAME = re.compile(r"|x|x 1|v1|n|no|nr|num|number|s no|sr no")
 ENOUGH_ROWS = 8  # in fewer, a measurement may well run 1, 2, 3
+ENOUGH_ROWS_FOR_GAPS = 16  # and in fewer than these, it may well rise
 
 
 def words_of(name: str) -> str:
@@ -45,7 +46,7 @@ def numbering_columns(names: list[str], values: Floats, first_column: str) -> Bo
     """Mark the columns whose values number the rows.
 
     They hold different whole numbers that are consecutive, or that rise with few gaps. In the
-    table's `first_column`, any gaps will do.
+    table's `first_column`, any gaps will do. If most columns are such, they are ranks, and stay.
     """
     rows = len(values)
     found = np.zeros(len(names), bool)
@@ -61,7 +62,9 @@ def numbering_columns(names: list[str], values: Floats, first_column: str) -> Bo
         if (column != np.round(column)).any():
             continue
         steps = np.diff(column)
-        found[index] = (steps > 0).all() or (steps == -1).all()
-        shuffled[index] = span[index] == rows - 1 and len(np.unique(column)) == rows
+        is_consecutive = span[index] == rows - 1
+        is_ordered = (steps > 0).all() or (steps == -1).all()
+        found[index] = is_ordered and (is_consecutive or rows >= ENOUGH_ROWS_FOR_GAPS)
+        shuffled[index] = is_consecutive and len(np.unique(column)) == rows
     are_ranks = shuffled.sum() > max(1, len(names) / 2)
     return found & ~shuffled if are_ranks else found | shuffled

@@ -1,11 +1,13 @@
 """Read a numeric table as people save it, and tell its features from its ids and labels."""
 
+import itertools
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from unicodedata import normalize
 
 from pipeline.corpus.files import CONTROL
-from pipeline.errors import InputError
+from pipeline.errors import InputError, warn
+from pipeline.tables.delimited import plain_spelling
 from pipeline.tables.files import read_file
 from pipeline.tables.identifiers import names_subjects, numbering_columns
 from pipeline.tables.sheet import Layout, Sheet, TextColumn, matching_name, required_name
@@ -55,7 +57,7 @@ def read_table(
     group_column = group_column or likely_groups(candidates)
     groups = ids
     if group_column is not None:
-        groups = [normalize("NFC", cell) for cell in checked_cells(group_column, unique=False)]
+        groups = [plain_spelling(cell) for cell in checked_cells(group_column, unique=False)]
     table = without_row_numbers(sheet, layout)
     used = {c.name for c in (label_column, id_column, group_column) if c}.union(table.names)
     left_out = [name for name in sheet.names if name not in used]
@@ -123,10 +125,10 @@ def without_row_numbers(sheet: Sheet, layout: Layout) -> Table:
     table = sheet.table
     numbering = numbering_columns(table.names, table.values, sheet.names[0])
     kept = {required_name(name, sheet.names, sheet.source) for name in layout.keep}
-    return table.with_columns(
-        [
-            name
-            for name, drop in zip(table.names, numbering, strict=True)
-            if name in kept or not drop
-        ]
-    )
+    dropped = [name for name in itertools.compress(table.names, numbering) if name not in kept]
+    for name in dropped:
+        warn(
+            f"{sheet.source}: the column {name!r} only numbers the rows, so it is left out. "
+            "If it is a measurement, say so with --keep."
+        )
+    return table.with_columns([name for name in table.names if name not in dropped])
