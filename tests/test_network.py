@@ -120,6 +120,7 @@ def test_nodes_without_ids_are_names():
     edges = edges_of(
         document("d1", "[Foo] binds [FOO]. Also [Foo] binds [2]. Also [mdm2] binds [MDM2]."),
         document("d2", "[foo] binds [Bar]. Also [Foo] binds [bar]."),
+        document("d3", "We studied [far-off oncogene] ([FOO])."),
     )
     assert ends(edges) == [("bar", "foo"), ("foo", "name:2")]
     assert set(edges.source_id) | set(edges.target_id) | set(edges.pmids) == {""}

@@ -105,6 +105,7 @@ def test_a_model_in_memory_gives_the_lines_of_the_file(model):
     results.to_frame().to_csv("frame.tsv", sep="\t", index=False)
     pd.testing.assert_frame_equal(read("frame.tsv"), read("o.tsv"), atol=1e-6)
     assert loaded.predict(pd.Series(texts)) == results == loaded.predict(Path("papers"))
+    assert [r.document for r in loaded.predict({"first": texts[0]})] == ["first"]
     assert loaded.predict(texts[0])[0].score == pytest.approx(results[0].score, abs=1e-6)
 
 

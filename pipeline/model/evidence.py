@@ -68,7 +68,7 @@ def findings_of(
         if prediction.type.endswith(BACKWARD):
             mentions.reverse()
         kind = prediction.type.removesuffix(FORWARD).removesuffix(BACKWARD)
-        for first, second in joined_ends(*mentions):
+        for first, second in joined_ends(mentions[0], mentions[1], sentence.text):
             found = Evidence(
                 first=first,
                 second=second,
@@ -86,18 +86,27 @@ def findings_of(
     return Findings(record, document.file, document.format == PUBMED.name, evidence)
 
 
-def joined_ends(first: Mention, second: Mention) -> list[tuple[End, End]]:
+def joined_ends(first: Mention, second: Mention, text: str) -> list[tuple[End, End]]:
     """List the pairs of nodes that an interaction of two mentions joins, each once."""
     firsts, seconds = ends_of(first), ends_of(second)
-    same_nodes = {end.node for end in firsts} == {end.node for end in seconds}
-    same_name = firsts[0].name.casefold() == seconds[0].name.casefold()
-    if same_nodes or (same_name and not (first.concepts and second.concepts)):
+    if {end.node for end in firsts} == {end.node for end in seconds}:
+        return []
+    if not (first.concepts and second.concepts) and name_one_thing(first, second, text):
         return []
     joined: dict[frozenset[str], tuple[End, End]] = {}
     for a, b in itertools.product(firsts, seconds):
         if a.node != b.node:
             joined.setdefault(frozenset((a.node, b.node)), (a, b))
     return list(joined.values())
+
+
+def name_one_thing(first: Mention, second: Mention, text: str) -> bool:
+    """Tell whether two mentions have one name, or stand as in "tumour necrosis factor (TNF)"."""
+    if tidy(first.text).casefold() == tidy(second.text).casefold():
+        return True
+    earlier, later = sorted((first.spans, second.spans))
+    between = text[earlier[-1][1] : later[0][0]]
+    return between.strip() == "(" and text[later[-1][1] :].lstrip().startswith(")")
 
 
 def ends_of(mention: Mention) -> list[End]:

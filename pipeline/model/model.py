@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -75,8 +75,9 @@ class Model:
         Parameters
         ----------
         inputs : str, Document, pathlib.Path or DataFrame, or several of them
-            A str is the text itself, and its id is its position, from 0. Genes are tagged in all
-            text without mentions. A model that was trained on a table takes DataFrames or paths.
+            A str is the text itself. Its id is its position, from 0, or its key in a dict. Genes
+            are tagged in all text without mentions. A model that was trained on a table takes
+            DataFrames or paths.
         min_probability : float, optional
             The probability from which a decision is positive. By default the model decides.
         entity_types : str or list of str, optional
@@ -103,11 +104,9 @@ class Model:
             refuse_for_tables(entity_types=entity_types, pair_types=pair_types, genes=genes)
             return Records(self.classify(listed(inputs), min_probability))
         scorer = self.scorer(min_probability, entity_types, pair_types, genes, strict)
-        is_column = getattr(inputs, "ndim", None) == 1  # of a DataFrame, or an array of texts
-        given = list(inputs) if is_column else listed(inputs)  # type: ignore[arg-type]
         tally = Tally()
         predictions = Predictions()
-        for scored in scorer.score([readable(*item) for item in enumerate(given)], tally):
+        for scored in scorer.score(sources_of(inputs), tally):
             predictions += scored.predictions
         if tally.types or tally.skipped:  # a text without genes is no cause for a warning
             tally.finish(scorer.options)
@@ -189,16 +188,25 @@ def load_model(model: str | Path, *, device: str | None = None) -> Model:
     return Model(find_model(model, device))
 
 
-def readable(position: int, given: object) -> Readable:
+def sources_of(inputs: object) -> list[Readable]:
+    """List what is to be read. A text's id is its key in a mapping, or else its position."""
+    if isinstance(inputs, Mapping):
+        return [readable(str(key), given) for key, given in inputs.items()]
+    if isinstance(inputs, Iterable) and getattr(inputs, "ndim", None) == 1:
+        inputs = list(inputs)  # a DataFrame's column, which `listed` would keep whole
+    return [readable(str(position), given) for position, given in enumerate(listed(inputs))]
+
+
+def readable(identifier: str, given: object) -> Readable:
     """Take a str as a text, and any other path as a file or folder."""
     if isinstance(given, str):
-        return Document(str(position), given)
+        return Document(identifier, given)
     if isinstance(given, os.PathLike):
         return locate(Path(given))
     if isinstance(given, Document):
         return given
     raise InputError(
-        f"This model reads text, and input {position} is a {type(given).__name__}. "
+        f"This model reads text, and input {identifier} is a {type(given).__name__}. "
         "Give texts, such as one column of a DataFrame without gaps, or Documents."
     )
 
