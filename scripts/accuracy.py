@@ -1,14 +1,14 @@
 """Print the tables of docs/accuracy.md, as Markdown.
 
-    python scripts/accuracy.py                    # all tables; downloads the five corpora
-    python scripts/accuracy.py --corpora FOLDER --table presets
+    python scripts/accuracy.py                    # downloads the five corpora
+    python scripts/accuracy.py --corpora FOLDER --table helped --preset fast
 
-The encoder rows need the `encoder` extra. Everything takes about half an hour on two cores.
+The `best` preset and the encoder's row need the `encoder` extra. Everything takes about an hour on
+two cores.
 """
 
-import time
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -17,107 +17,100 @@ import typer
 
 import pipeline
 from pipeline.corpus.download import PUBLISHED, fetch
-from pipeline.evaluation.experiment import Result
+from pipeline.evaluation.metrics import interval
 from pipeline.evaluation.presets import PRESETS
-from pipeline.learn.metrics import interval
+from pipeline.evaluation.results import Result
 from pipeline.report.tables import percent
 
-NAMES = list(PUBLISHED)
-KERNELS = ["sl", "st", "sst", "pt", "spt", "kbsps", "cosine", "edit", "apg", "encoder"]
+NAMES = [f"{name}@builtin" for name in PUBLISHED]
+KERNELS = ["sl", "st", "sst", "pt", "spt", "kbsps", "cosine", "edit", "apg", "cues", "encoder"]
+SEEDS = range(3)
 Line = Sequence[str]
 
 
-def named(*names: str) -> list[str]:
-    return [f"{name}@builtin" for name in names]
+def others(name: str) -> list[str]:
+    return [other for other in NAMES if other != name]
 
 
-def means(results: Iterable[Result]) -> str:
+def cell(results: Sequence[Result], with_interval: bool = False) -> str:
+    """Write the mean F1 and AUC. The interval is over the resamples of all runs together."""
     f1, auc = np.mean([(result.f1, result.auc) for result in results], axis=0)
-    return f"{percent(f1)} ({percent(auc)})"
+    resampled = np.concatenate([result.resampled.f1 for result in results])
+    return f"{percent(f1, interval(resampled) if with_interval else None)} ({percent(auc)})"
 
 
-def with_interval(results: Sequence[Result]) -> str:
-    """The interval is over the resamples of all seeds together."""
-    spread = interval(np.concatenate([result.resampled.f1 for result in results]))
-    f1, auc = np.mean([(result.f1, result.auc) for result in results], axis=0)
-    return f"{percent(f1, spread)} ({percent(auc)})"
+def preset_lines(
+    presets: Sequence[str], run: Callable[[str, str], Sequence[Result]]
+) -> Iterator[Line]:
+    yield "Preset", *PUBLISHED, "Mean F1"
+    for preset in presets:
+        by_corpus = [run(name, preset) for name in NAMES]
+        mean = np.mean([result.f1 for results in by_corpus for result in results])
+        yield preset, *(cell(results, with_interval=True) for results in by_corpus), percent(mean)
 
 
-def report() -> Iterator[Line]:
-    """Erdoğan's experiment: F1 (AUC) and weights. AIMed has seed 0, LLL the mean of five seeds."""
+def alone(presets: Sequence[str]) -> Iterator[Line]:
+    """Each corpus by itself: the mean of three seeds."""
+    return preset_lines(
+        presets,
+        lambda name, preset: [pipeline.evaluate(name, preset=preset, seed=s)[0] for s in SEEDS],
+    )
+
+
+def helped(presets: Sequence[str]) -> Iterator[Line]:
+    """With the other four corpora as helpers: the mean of three seeds."""
+    return preset_lines(
+        presets,
+        lambda name, preset: [
+            pipeline.evaluate(name, preset=preset, helpers=others(name), seed=s)[0] for s in SEEDS
+        ],
+    )
+
+
+def unseen(presets: Sequence[str]) -> Iterator[Line]:
+    """Trained on four corpora, and tested on the fifth."""
+    return preset_lines(
+        presets, lambda name, preset: pipeline.evaluate(others(name), preset=preset, test=name)
+    )
+
+
+def kernels(presets: Sequence[str]) -> Iterator[Line]:
+    """An SVM on each kernel."""
+    yield "Kernel", *PUBLISHED
+    for kernel in KERNELS:
+        yield kernel, *(cell(pipeline.evaluate(name, kernel, "svm")) for name in NAMES)
+
+
+def report(presets: Sequence[str]) -> Iterator[Line]:
+    """Erdoğan's experiment. AIMed has seed 0, and LLL is the mean of five seeds."""
     yield "Method", "aimed", "weights", "lll", "weights"
-    runs = [
-        [pipeline.evaluate(named(name), seed=s) for s in range(n)]
-        for name, n in (("aimed", 1), ("lll", 5))
-    ]
-    for place, first in enumerate(runs[0][0]):
+    aimed = [pipeline.evaluate("aimed@builtin")]
+    lll = [pipeline.evaluate("lll@builtin", seed=seed) for seed in range(5)]
+    for index, first in enumerate(aimed[0]):
         cells = []
-        for seeds in runs:
-            weights = np.mean([results[place].weights for results in seeds], axis=0)
-            cells += (
-                means(results[place] for results in seeds),
-                ", ".join(f"{w:.2f}" for w in weights),
-            )
+        for runs in (aimed, lll):
+            results = [run[index] for run in runs]
+            weights = np.mean([result.weights for result in results], axis=0)
+            cells += cell(results), ", ".join(f"{weight:.2f}" for weight in weights)
         yield first.title, *cells
 
 
-def kernels() -> Iterator[Line]:
-    """An SVM on each kernel: F1 (AUC), and the seconds that its matrix takes."""
-    yield "Kernel", *NAMES
-    for kernel in KERNELS:
-        pipeline.gram(named("lll"), kernel)  # compiles it, or loads its model
-        cells = []
-        for name in named(*NAMES):
-            pipeline.remove_from_cache(name, kernels=kernel)
-            start = time.perf_counter()
-            pipeline.gram(name, kernel)
-            seconds = time.perf_counter() - start
-            cells.append(f"{means(pipeline.evaluate(name, kernel, 'svm'))} {seconds:.2f} s")
-        yield kernel, *cells
-
-
-def presets() -> Iterator[Line]:
-    """F1 [interval] (AUC), the mean of three seeds."""
-    yield "Preset", *NAMES
-    for preset in PRESETS:
-        runs = (
-            [pipeline.evaluate(name, preset=preset, seed=s)[0] for s in range(3)]
-            for name in named(*NAMES)
-        )
-        yield preset, *map(with_interval, runs)
-
-
-def cross() -> Iterator[Line]:
-    """Train on four corpora and test on the fifth: F1 [interval] (AUC)."""
-    yield "Preset", *NAMES
-    for preset in PRESETS:
-        runs = [
-            pipeline.evaluate(
-                named(*(n for n in NAMES if n != test)), preset=preset, test=named(test)[0]
-            )
-            for test in NAMES
-        ]
-        yield preset, *map(with_interval, runs)
-    yield "Sentences left out", *(str(results[0].left_out_sentences) for results in runs)
-
-
-TABLES = {make.__name__: make for make in (report, kernels, presets, cross)}
+TABLES = {make.__name__: make for make in (alone, helped, unseen, kernels, report)}
 
 
 def main(
-    corpora: Path = Path("corpora"), table: Annotated[list[str] | None, typer.Option()] = None
+    corpora: Path = Path("corpora"),
+    table: Annotated[list[str] | None, typer.Option(help=", ".join(TABLES))] = None,
+    preset: Annotated[list[str] | None, typer.Option(help=", ".join(PRESETS))] = None,
 ) -> None:
     warnings.simplefilter("ignore", pipeline.InputWarning)
-    pipeline.parse([fetch(name, corpora) for name in NAMES])
+    pipeline.parse([fetch(name, corpora) for name in PUBLISHED])
     for make in (TABLES[name] for name in table or TABLES):
         print(f"\n{make.__doc__}\n")
-        for number, line in enumerate(make()):
-            print(
-                "|",
-                " | ".join(line),
-                "|" + ("\n" + "|---" * len(line) + "|") * (number == 0),
-                flush=True,
-            )
+        for number, line in enumerate(make(preset or list(PRESETS))):
+            print(f"| {' | '.join(line)} |", flush=True)
+            if number == 0:
+                print("|---" * len(line) + "|")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ Sentences are new, names are made up, and some words are misspelt, so that the v
 growing as a real one does.
 """
 
+import math
 import random
 import string
 from collections import defaultdict
@@ -29,8 +30,8 @@ def sentences(real: Parses, rng: random.Random) -> Iterator[list[str]]:
             *(MENTION if t in inside else w for t, w in enumerate(parse.words)),
             EDGE,
         ]
-        for place in range(2, len(words)):
-            followers[words[place - 2], words[place - 1]].append(words[place])
+        for index in range(2, len(words)):
+            followers[words[index - 2], words[index - 1]].append(words[index])
     while True:
         words = [EDGE, EDGE]
         while word := rng.choice(followers[words[-2], words[-1]]):
@@ -54,9 +55,7 @@ def sentence_element(name: str, words: list[str], rng: random.Random) -> tuple[e
         for n in range(len(entities) - 1)
         if rng.random() < 2 * POSITIVE
     ]
-    return E.sentence(*entities, *joined, id=name, text=text), len(entities) * (
-        len(entities) - 1
-    ) // 2
+    return E.sentence(*entities, *joined, id=name, text=text), math.comb(len(entities), 2)
 
 
 def generate(real: Parses, pairs: int, path: Path) -> Path:

@@ -5,27 +5,40 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-# A small go-between, because a child starts with its parent's peak memory on record.
+# A small go-between, because a child starts with its parent's peak memory on record. It also
+# watches the child's anonymous memory, which leaves out mapped files. That needs Linux.
 LAUNCHER = """
-import json, resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+import json, re, resource, subprocess, sys, threading, time
+start, peaks = time.perf_counter(), [0]
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+def watch():
+    while child.returncode is None:
+        try:
+            status = open(f"/proc/{child.pid}/status").read()
+        except OSError:
+            return
+        peaks.extend(map(int, re.findall(r"RssAnon:\\s*(\\d+)", status)))
+        time.sleep(0.05)
+threading.Thread(target=watch, daemon=True).start()
+if child.wait():
+    sys.exit(child.returncode)
 seconds, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-print(json.dumps([seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)]))
+print(json.dumps([seconds, usage.ru_maxrss * 1.024e-3, max(peaks) * 1.024e-3]))
 """
 
 
 class Cost(NamedTuple):
     seconds: float
-    megabytes: float | None = None  # the peak of the largest process
+    megabytes: float = 0  # the peak of the largest process
+    unmapped: float = 0  # the same for the main process, less its mapped files
 
 
-def process(*arguments: object) -> Cost:
+def process(*arguments: object, environment: Mapping[str, str] | None = None) -> Cost:
     command = [sys.executable, "-c", LAUNCHER, sys.executable, *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = subprocess.run(command, capture_output=True, text=True, env=environment)
     if done.returncode:
         sys.exit(done.stderr)
     return Cost(*json.loads(done.stdout))
@@ -42,26 +55,27 @@ def call(function: Callable[..., object], *arguments: object, **options: object)
 
 
 def median(measure: Callable[..., Cost], *arguments: object, runs: int = 5) -> Cost:
-    """After one run that compiles and warms up."""
-    costs = [measure(*arguments) for _ in range(runs + 1)][1:]
-    return statistics.median_low(costs)
+    """Take the median of some runs, after one that compiles and warms up."""
+    costs = [measure(*arguments) for _ in range(runs + 1)]
+    return statistics.median_low(costs[1:])
 
 
 def heading(title: str) -> None:
-    print(
-        f"\n{title}\n\n| Work | Seconds | Peak MB | Compared with |\n|---|---|---|---|", flush=True
-    )
+    print(f"\n{title}\n\n| Work | Seconds | Peak MB | Compared with |\n|---|---|---|---|")
 
 
-def line(work: str, cost: Cost, peers: dict[str, Cost] | None = None, note: str = "") -> None:
-    ratios = [
-        f"{peer.seconds / cost.seconds:.1f}× faster than {name} ({peer.seconds:.3g} s)"
-        if peer.seconds > cost.seconds
-        else f"{cost.seconds / peer.seconds:.2f}× {name} ({peer.seconds:.3g} s)"
-        for name, peer in (peers or {}).items()
-    ]
-    memory = "" if cost.megabytes is None else f"{cost.megabytes:,.0f}"
-    print(
-        f"| {work} | {cost.seconds:.3g} | {memory} | {'; '.join(filter(None, [*ratios, note]))} |",
-        flush=True,
-    )
+def against(cost: Cost, name: str, peer: Cost) -> str:
+    spent = f"{peer.seconds:.3g} s" + (f", {peer.megabytes:,.0f} MB" if peer.megabytes else "")
+    if peer.seconds > cost.seconds:
+        return f"{peer.seconds / cost.seconds:.1f} times faster than {name} ({spent})"
+    return f"{cost.seconds / peer.seconds:.2f} times as long as {name} ({spent})"
+
+
+def line(
+    work: str, cost: Cost, peers: Mapping[str, Cost | None] | None = None, note: str = ""
+) -> None:
+    """Print a measurement. A peer that is not at hand is None."""
+    remarks = [against(cost, name, peer) for name, peer in (peers or {}).items() if peer]
+    memory = f"{cost.megabytes:,.0f}" if cost.megabytes else ""
+    remark = "; ".join(filter(None, [*remarks, note]))
+    print(f"| {work} | {cost.seconds:.3g} | {memory} | {remark} |", flush=True)
