@@ -4,6 +4,7 @@ import os
 import pickle
 import shutil
 import subprocess
+import threading
 import zipfile
 from pathlib import Path
 
@@ -239,6 +240,21 @@ def test_workers_give_the_same_results_with_a_users_kernel(sample, monkeypatch):
     monkeypatch.setattr(Predictor, "margins", None)  # only workers can score now
     with pipeline.jobs(2):
         pd.testing.assert_frame_equal(loaded.predict(PAPERS).to_frame(), expected, atol=1e-6)
+
+
+def test_a_kernel_that_cannot_reach_the_workers_says_why(sample, monkeypatch):
+    lock = threading.Lock()
+
+    @pipeline.feature_kernel
+    def guarded(pair):
+        with lock:
+            return dict.fromkeys(pair.words[pair.first[-1] + 1 : pair.second[0]], 1.0)
+
+    with pipeline.jobs(1):
+        pipeline.train("sample", guarded, "svm:C=1", out="model")
+    monkeypatch.setattr(streaming, "SMALL_INPUT_CHARACTERS", 0)
+    with pipeline.jobs(2), pytest.raises(InputError, match="guarded"):
+        pipeline.load_model("model").predict(PAPERS)
 
 
 def test_a_batch_with_too_many_pairs_comes_back_in_part(model, monkeypatch):

@@ -100,7 +100,7 @@ def run_tasks(scorer: TextScorer, tasks: Sequence[FileTask]) -> Iterator[Outcome
     """Yield each task's outcome in order. Workers read, score and write."""
     large = sum(task.source.path.stat().st_size for task in tasks) > SMALL_INPUT_CHARACTERS
     run = functools.partial(run_task, scorer, settings_digest(scorer))
-    yield from map_tasks(run, tasks, processes=large and scorer.forks, if_killed=killed)
+    yield from map_tasks(run, tasks, processes=scorer.uses_workers(large), if_killed=killed)
     sweep_once.cache_clear()  # a worker may have died since, and left its drafts
     for folder in {path.parent for task in tasks for path in (task.tsv, task.archive)}:
         if folder.is_dir():

@@ -4,14 +4,14 @@ import functools
 import threading
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from pipeline.cache.manifests import TextOrigin
 from pipeline.errors import InputError
 from pipeline.kernels import Kernel
 from pipeline.model.file import read_model
 from pipeline.model.predictor import Predictor
-from pipeline.parsing.choices import parser_of_model
+from pipeline.parsing.choices import Signature, parser_of_model
 from pipeline.parsing.parser import Parser
 from pipeline.runtime.checksums import checksum_of
 
@@ -50,9 +50,8 @@ class ModelFile:
         origin = predictor.origin
         if not isinstance(origin, TextOrigin):
             return Opened(predictor, None)
-        parser = parser_of_model(
-            origin.parser_spec, origin.parser, predictor.parser_file, self.device
-        )
+        signature = cast(Signature, origin.parser)  # it was decoded from JSON
+        parser = parser_of_model(origin.parser_spec, signature, predictor.parser_file, self.device)
         return Opened(predictor, parser)
 
     def read_once(self) -> Opened:
@@ -63,6 +62,7 @@ class ModelFile:
 
 @functools.lru_cache(1)
 def last_read(file: ModelFile, user_code: tuple[object, ...]) -> Opened:
+    """Keep the last model that was read. A change to `user_code` has it checked again."""
     return file.read()
 
 

@@ -73,7 +73,7 @@ def score_documents(
         strict=True,
     )
     for document in documents:
-        predictions = []
+        predictions: list[Prediction] = []
         for sentence in document.sentences:
             predictions += predictions_of(sentence, rows, min_probability)
         yield document, predictions

@@ -1,6 +1,7 @@
 """From sources to predictions, as a stream: one process reads, and all of them do the rest."""
 
 import itertools
+import pickle
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -61,16 +62,20 @@ class TextScorer:
 
     @property
     def model(self) -> Opened:
+        """The model, which a worker reads on first use."""
         if self.opened is None:
             self.opened = self.file.read_once()
         return self.opened
 
-    @property
-    def forks(self) -> bool:
-        """Tell whether worker processes are the way to use all cores, unlike under PyTorch."""
+    def uses_workers(self, input_is_large: bool) -> bool:
+        """Tell whether to send work away. PyTorch uses all cores by threads of its own."""
         predictor, parser = self.model
         assert parser is not None
-        return parser.forks and all(kernel.forks for kernel in predictor.kernels)
+        forks = parser.forks and all(kernel.forks for kernel in predictor.kernels)
+        if not (in_cluster() or (input_is_large and forks and job_count() > 1)):
+            return False
+        pickle.dumps(self.file)  # a kernel that cannot travel says why, which a pool would hide
+        return True
 
     def score(self, sources: Iterable[Readable], tally: Tally) -> Iterator[Scored]:
         """Yield results in reading order, and count all that happens in `tally`."""
@@ -78,7 +83,7 @@ class TextScorer:
         most_if_small = SMALL_INPUT_CHARACTERS // BATCH_CHARACTERS
         first = list(itertools.islice(batches, most_if_small + 1))
         batches = itertools.chain(first, batches)
-        if in_cluster() or (len(first) > most_if_small and job_count() > 1 and self.forks):
+        if self.uses_workers(input_is_large=len(first) > most_if_small):
             for done in map_tasks(self.score_batch, batches):
                 tally.merge(done.tally)
                 yield from done.chunks
@@ -120,6 +125,7 @@ class TextScorer:
             yield scored
 
     def tagger(self) -> "GeneTagger":
+        """Give the gene tagger, which is loaded once in each process."""
         from pipeline.tagging.tagger import load_tagger  # tagged input does without it
 
         return load_tagger(self.genes)
@@ -143,6 +149,7 @@ def with_deletions(
     sources: Iterable[Readable], options: Options, tally: Tally
 ) -> Iterator[Document]:
     """Read the documents, with an empty revision wherever PubMed deletes a citation."""
+    passed = len(tally.deleted)
 
     def deletions() -> Iterator[Document]:
         nonlocal passed
@@ -150,7 +157,6 @@ def with_deletions(
             yield Document(pmid, "", pmid=pmid, tagged=True, format=PUBMED.name)
         passed = len(tally.deleted)
 
-    passed = len(tally.deleted)
     for document in read_documents(sources, options, tally):
         yield from deletions()
         yield document
