@@ -17,7 +17,11 @@ class Listed(NamedTuple):
 
 def print_specs(specs: Iterable[type[Spec]], as_json: bool) -> None:
     entries = [
-        Listed(spec.name, (inspect.getdoc(spec) or "").partition("\n")[0], list(map(str, spec.describe())))
+        Listed(
+            spec.name,
+            (inspect.getdoc(spec) or "").partition("\n")[0],
+            list(map(str, spec.describe())),
+        )
         for spec in specs
     ]
     if as_json:

@@ -11,7 +11,7 @@ Result = TypeVar("Result")
 
 
 def plain(value: object) -> object:
-    """Turn what JSON has no form for into what it has: a result into its fields, a path into text."""
+    """Give JSON a form that it can write: a result's fields, or a path's text."""
     return fields_of(value) if dataclasses.is_dataclass(value) else str(value)
 
 

@@ -87,12 +87,8 @@ def p_values(
     a: Outcomes, b: Outcomes, folds_a: Ints, folds_b: Ints, groups: list[str], seed: int
 ) -> Floats:
     """Test the differences in F1 and in AUC, by swapping whole groups between the systems."""
-
-    def joined(first: Outcomes, second: Outcomes) -> Outcomes:
-        return Outcomes(*map(np.concatenate, zip(first, second, strict=True)))
-
-    both = joined(a, b)
-    ranked = joined(as_ranks(a, folds_a), as_ranks(b, folds_b))
+    both = a.followed_by(b)
+    ranked = as_ranks(a, folds_a).followed_by(as_ranks(b, folds_b))
     folds = np.tile(folds_a if np.array_equal(folds_a, folds_b) else 0 * folds_a, 2)
 
     def differences(swapped: Floats) -> Floats:

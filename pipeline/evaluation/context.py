@@ -23,7 +23,7 @@ def entity_of(mention: Mention) -> str:
 
 
 class Neighbours(NamedTuple):
-    """For each row, numbers that it shares with its neighbours, and what is known without scores."""
+    """For each row, keys that it shares with its neighbours, and what needs no scores."""
 
     sentence: Ints
     first: Ints  # its mentions
@@ -61,7 +61,7 @@ class Neighbours(NamedTuple):
 class Peers(NamedTuple):
     """For each entry, a summary of the entries that share its key."""
 
-    count: Ints
+    size: Ints
     mean: Floats
     best: Floats
     best_other: Floats  # its own score, if it is alone
@@ -88,12 +88,12 @@ def context_columns(scores: Floats, neighbours: Neighbours) -> Floats:
         scores,
         sentence.best,
         sentence.mean,
-        np.log(sentence.count),
+        np.log(sentence.size),
         by_end.min(axis=0),
         by_end.max(axis=0),
         entities.best_other,
         entities.mean,
-        np.log(entities.count),
+        np.log(entities.size),
         neighbours.same_entity,
         neighbours.in_title,
         np.log(neighbours.rarer),

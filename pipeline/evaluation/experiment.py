@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -58,7 +59,7 @@ def tested_items(problem: Problem) -> tuple[Tested, Bools]:
 
 def run_experiment(problem: Problem, runs: Sequence[Run], seed: int, repair: bool) -> list[Result]:
     folds = np.unique(problem.folds[problem.folds != NEVER_TESTED]).tolist()
-    positive = problem.task.targets.any(axis=1)
+    positive = problem.task.positive
     if not any(len(np.unique(positive[problem.folds == fold])) == 2 for fold in folds):
         raise InputError(f"No fold of {problem.name} holds both classes. Use fewer folds.")
     fitter = Fitter(problem, folds, seed, repair)
@@ -85,7 +86,8 @@ def summarise(
         by_row.scores[problem.folds == fold] = found.calls.scores
         by_row.classes[problem.folds == fold] = found.calls.classes
     tested, chosen = tested_items(problem)
-    calls = Calls(*(column[chosen] for column in problem.task.items.calls(by_row)))
+    by_item = problem.task.items.calls(by_row)
+    calls = Calls(by_item.scores[chosen], by_item.classes[chosen])
     outcomes = Outcomes.of(calls, tested.gold)
     precision, recall, f1 = metrics.precision_recall_f1(outcomes, outcomes.once())
     fold_f1 = {fold: metrics.f1(outcomes.select(tested.folds == fold)).item() for fold in by_fold}
@@ -99,7 +101,7 @@ def summarise(
     probabilities = calibration_error = None
     if run.variants[0].method.link:
         probabilities = sigmoid(scores)
-        positive = problem.task.targets[tested_rows].any(axis=1)
+        positive = problem.task.positive[tested_rows]
         calibration_error = metrics.calibration_error(positive, probabilities)
     weights = [found.weights for found in by_fold.values() if found.weights]
     first = problem.main[0] if problem.main else None
@@ -161,7 +163,7 @@ def with_gain(result: Result, singles: Sequence[Result]) -> Result:
     """Add the differences from the best single kernel, with their paired intervals."""
     gains = {}
     for measure in ("f1", "auc"):
-        best = singles[np.argmax([getattr(single, measure) for single in singles])]
+        best = max(singles, key=attrgetter(measure))
         paired = getattr(result.resampled, measure) - getattr(best.resampled, measure)
         gains[measure] = Gain(
             over=best.kernels[0],

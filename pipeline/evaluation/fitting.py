@@ -80,7 +80,7 @@ class Fitter:
         self.repair = repair
         self.masks = {fold: problem.training_mask(fold) for fold in folds}
         for fold, training in self.masks.items():
-            signs = np.where(problem.task.targets[training].any(axis=1), 1, -1)
+            signs = np.where(problem.task.positive[training], 1, -1)
             check_classes(
                 signs, problem.name if fold == WHOLE else f"Without fold {fold}, {problem.name}"
             )

@@ -55,7 +55,7 @@ def read_matrices(matrices: Matrices, rows: Rows, taken: Sequence[str]) -> list[
         given: list[tuple[str | None, MatrixLike]] = list(matrices.items())
     else:
         given = [(None, matrix) for matrix in listed(matrices)]
-    found = []
+    found: list[GivenMatrix] = []
     uses = Counter(taken)
     for name, matrix in given:
         if isinstance(matrix, str | Path):

@@ -30,6 +30,11 @@ class Outcomes(NamedTuple):
     def select(self, items: Bools | Ints) -> "Outcomes":
         return Outcomes(self.scores[items], self.right[items], self.gold[items])
 
+    def followed_by(self, other: "Outcomes") -> "Outcomes":
+        scores = np.concatenate((self.scores, other.scores))
+        right = np.concatenate((self.right, other.right))
+        return Outcomes(scores, right, np.concatenate((self.gold, other.gold)))
+
     def once(self) -> Floats:
         """Give the counts that draw each item once."""
         return np.ones((1, len(self.scores)))
@@ -111,9 +116,9 @@ def best_threshold(outcomes: Outcomes, corpora: Ints) -> float:
 
 
 def calibrated_threshold(best_f1: float) -> float:
-    """Give the log odds above which a yes raises F1: those of half the best F1 (Lipton et al. 2014).
+    """Give the log odds above which a yes raises F1, which are those of half the best F1.
 
-    On scores that are log odds, this varies less from sample to sample than `best_threshold`.
+    See Lipton et al. (2014). This varies less from sample to sample than `best_threshold`.
     """
     probability = max(best_f1, 0.02) / 2
     return float(np.log(probability / (1 - probability)))
@@ -156,7 +161,7 @@ def resampled_counts(groups: Array, seed: int) -> Iterator[Floats]:
 
 
 def bootstrap(outcomes: Outcomes, folds: Ints, groups: Array, seed: int) -> Resampled:
-    """Resample both measures. One seed draws the same groups each time, so differences are paired."""
+    """Resample both measures. A seed fixes the groups drawn, so differences are paired."""
     batches = [
         (f1(outcomes, counts), mean_auc(outcomes, folds, counts))
         for counts in resampled_counts(groups, seed)

@@ -129,9 +129,7 @@ class Problem:
         )
         if count:
             noun = "samples" if neighbours is None else "sentences"
-            warn(
-                f"Left out {count} training {noun} that also occur in the tested part of {self.name}."
-            )
+            warn(f"Left out {count} training {noun} that are tested in {self.name}.")
         return count
 
     def bound(self, kernel: Kernel) -> Kernel:

@@ -101,6 +101,11 @@ class Task:
             neighbours=Neighbours.of(documents) if documents else None,
         )
 
+    @property
+    def positive(self) -> Bools:
+        """Select the rows that have any class."""
+        return self.targets.sum(axis=1) > 0
+
     def apart_from(self, rows: Bools, tested: Bools) -> Bools:
         """Take out of `rows` those that are tested, and any copy of a tested sentence or sample."""
         return rows & ~np.isin(self.fingerprints, self.fingerprints[tested])

@@ -79,7 +79,7 @@ class Trainer(Generic[Data]):
         weights = rows / np.sqrt(task.items.rows_per_item(len(rows)))
         if not self.balances:
             return weights
-        positive = task.targets.any(axis=1)
+        positive = task.positive
         total = weights.sum()
         for dataset in np.unique(task.datasets[rows]):
             in_corpus = rows & (task.datasets == dataset)

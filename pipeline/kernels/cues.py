@@ -107,6 +107,12 @@ def size_class(count: int) -> int:
 
 
 @compiled
+def edge_label(view: View, step: int) -> int:
+    """Give a label as a 64-bit symbol, because all items of a compiled list have one type."""
+    return np.int64(view.graph.label[step])  # type: ignore[return-value]
+
+
+@compiled
 def is_negated(view: View) -> bool:
     graph = view.graph
     for token in view.path:
@@ -172,7 +178,7 @@ def emit_path(out: Output, view: View) -> None:
 def emit_around_top(out: Output, view: View, top: int) -> None:
     graph = view.graph
     for step in range(graph.starts[top], graph.starts[top + 1]):
-        neighbour, label = graph.target[step], np.int64(graph.label[step])
+        neighbour, label = graph.target[step], edge_label(view, step)
         word = view.words[neighbour]
         if label >= AGAINST:
             emit(out, Cue.GOVERNOR, [word], 1.0)
@@ -194,7 +200,7 @@ def emit_surroundings(out: Output, view: View) -> None:
             emit_around_top(out, view, token)
     for role, token in ((FIRST, view.first[-1]), (SECOND, view.second[-1])):
         for step in range(graph.starts[token], graph.starts[token + 1]):
-            label, word = np.int64(graph.label[step]), view.words[graph.target[step]]
+            label, word = edge_label(view, step), view.words[graph.target[step]]
             if label >= AGAINST:
                 emit(out, Cue.CANDIDATE_EDGE, [role, label], 0.7)
                 emit(out, Cue.CANDIDATE_GOVERNOR, [role, label, word], 1.0)

@@ -31,6 +31,7 @@ def upgrade_description(record: bytes, support: IO[bytes] | None) -> Description
     """Describe a format 1 model, which is binary and has its threshold in its bias."""
     old = msgspec.json.decode(record, type=Record)
     origin: TextOrigin | TableOrigin
+    fields: dict[str, object]
     if old.parser_spec is None and support is not None:
         columns = Table.load(support).names
         support.seek(0)

@@ -69,6 +69,7 @@ class Predictor:
         """Compute each row's margin for each class. No row's depends on another row."""
         if not len(inputs):
             return np.zeros((0, len(self.classes)))
+        outputs: Floats
         with one_blas_thread():
             if self.description.multiplies:
                 factors = [scorer for scorer in self.scorers if isinstance(scorer, SupportScorer)]

@@ -4,7 +4,6 @@ import dataclasses
 from collections.abc import Mapping
 from pathlib import Path
 
-from pipeline.arrays import Json
 from pipeline.errors import InputError, warn
 from pipeline.parsing.builtin import WEIGHTS, BuiltinParser
 from pipeline.parsing.corpus_parser import CorpusParser
@@ -13,7 +12,7 @@ from pipeline.parsing.spacy_parser import SpacyParser
 from pipeline.parsing.stanza_parser import DEFAULT_PACKAGE, StanzaParser
 from pipeline.runtime.extras import require, torch_device
 
-Signature = Mapping[str, Json]
+Signature = Mapping[str, object]
 
 
 def read_parser(spec: str, device: str | None = None) -> Parser:

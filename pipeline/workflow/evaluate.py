@@ -101,6 +101,7 @@ def evaluate(
     >>> pipeline.evaluate(["aimed", "bioinfer"], preset="fast", test="lll")
     """
     check_label_kind(labels)
+    named_kernels: list[KernelLike] = listed(kernels)
     has_matrices = matrices is not None and len(listed(matrices)) > 0
     if test is not None and folds is not None:
         raise InputError("--test replaces cross-validation. Give --test or --folds, not both.")
@@ -109,7 +110,7 @@ def evaluate(
             "--matrix holds one data set's rows. Leave out --test, --with and --preset."
         )
     if rows is not None and (
-        not has_matrices or listed(names) or listed(kernels) or labels != "binary"
+        not has_matrices or listed(names) or named_kernels or labels != "binary"
     ):
         raise InputError("Give --rows with --matrix, and with no name, kernel or --labels.")
     inputs = matrix_files(matrices) + [Path(path) for path in (rows, folds) if path is not None]
@@ -125,7 +126,7 @@ def evaluate(
         problems = list(problems_of(names, helpers, test, labels, split, cache))
     if has_matrices and len(problems) > 1:
         raise InputError("--matrix holds one data set's rows. Name that one, or give --rows.")
-    given = Recipe(listed(kernels), listed(methods))
+    given = Recipe(named_kernels, listed(methods))
     plans = [plan(problem, given, preset, matrices, device) for problem in problems]
     details = [None if folder is None else detail_files(guard, folder, p) for p in problems]
 

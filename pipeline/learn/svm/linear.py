@@ -61,7 +61,7 @@ class LinearSvm:
         dual = self.dual_for(C)
         training = np.flatnonzero(self.costs)
         problem = self.features.blocks, self.parts, self.features.domains, dual
-        active = training
+        active: Ints = training
         worst = 1.0
         for _ in range(max_epochs):
             check_cancelled()
