@@ -107,6 +107,15 @@ def test_a_bad_table_names_the_place(content, message, cache):
     assert not cache.exists()
 
 
+@pytest.mark.parametrize("odd", ["1", "+.5", "007", "5."])
+def test_numbers_are_rounded_as_python_rounds_them(odd):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=500) * 10.0 ** rng.integers(-300, 300, 500)
+    cells = [odd, "1" * 30, *(f"{x:.{n % 25}e}" for n, x in enumerate(values))]
+    found = stored("class,a\n" + "".join(f",{cell}\n" for cell in cells))[3]
+    assert found == [[float(cell)] for cell in cells]
+
+
 def test_the_decimal_mark_holds_for_a_whole_long_file():
     lines = ["class;a", *["1;1,500", "0;2,250"] * 12_000]
     assert stored("\n".join([*lines, "1;0,5"]))[3][0] == [1.5]
@@ -194,7 +203,7 @@ def test_the_output_names_the_positive_class(labels, positive, signs):
     lines = [f"{label},{number}" for number, label in enumerate(labels.split(), 1)]
     write("t.csv", "\n".join(["class,G1", *lines]))
     printed = CliRunner().invoke(app, ["table", "t.csv", "--label=class"]).stdout
-    assert f"{signs.count(1)} positive ({positive}), 1 features" in printed
+    assert f"{signs.count(1)} positive ({positive}), 1 feature" in printed
     assert pipeline.load("t").rows.labels.tolist() == signs
 
 
@@ -205,7 +214,7 @@ def test_a_column_of_text_is_named_and_can_be_left_out():
     printed = (
         CliRunner().invoke(app, ["table", "t.csv", "--label=class", "--ignore=Remarks"]).stdout
     )
-    assert printed == "t: 2 samples, 1 positive (tumour), 1 features; left out Remarks\n"
+    assert printed == "t: 2 samples, 1 positive (tumour), 1 feature; left out Remarks\n"
     with pytest.raises(InputError, match="no column 'Remark'"):
         stored(content, ignore="Remark")
 

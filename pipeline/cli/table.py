@@ -59,7 +59,7 @@ def summary(stored: "StoredTable") -> str:
     line = f"{stored.name}: {stored.pairs:,} samples, {stored.positives:,} positive"
     if stored.positive is not None:
         line += f" ({stored.positive})"
-    line += f", {stored.features:,} features"
+    line += f", {stored.features:,} {'feature' if stored.features == 1 else 'features'}"
     if stored.group is not None:
         line += f"; {stored.documents:,} groups by {stored.group}"
     if stored.left_out:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from pipeline.arrays import Floats
@@ -100,13 +101,14 @@ class NumberReader:
 
     def plain_values(self, cells: list[str], text: str) -> Floats | None:
         """Convert a whole block in one call, or return None if some cell needs a closer look."""
-        if "_" in text or (self.decimal and OTHER_MARK[self.decimal] in text):
+        if self.decimal and OTHER_MARK[self.decimal] in text:
             return None
         plain = text.replace(",", ".").split("\0") if "," in text else cells
-        try:
-            return np.array(plain, float) if len(plain) == len(cells) else None
-        except ValueError:
+        try:  # msgspec rounds exactly as `float` does, and is several times faster
+            numbers = msgspec.convert(plain, list[float], strict=False)
+        except msgspec.ValidationError:
             return None
+        return np.fromiter(numbers, float, len(cells)) if len(numbers) == len(cells) else None
 
     def value_of(self, cell: str) -> float:
         """Return the number in a cell, or NaN."""

@@ -48,7 +48,7 @@ class TableFile:
     def title_lines(self) -> int:
         """Count the lines above the header, which has a known name or is first to be full."""
         known = folded(self.features[0] if self.features else self.layout.label)
-        counts = []
+        counts: list[int] = []
         for _, cells in itertools.islice(read_lines(self.path, self.delimiter), HEAD_LINES):
             count = len(cells) - cells.count("")
             if count > 1 and not self.layout.transposed and known in map(folded, cells):

@@ -12,7 +12,7 @@ from pipeline.kernels import KernelLike, read_kernels
 from pipeline.kernels.structure.graphs import graph_of, path_tokens
 from pipeline.kernels.structure.symbols import CONSTANTS, roles_of
 from pipeline.report.pair import PairView, marked_pieces
-from pipeline.runtime.arguments import Folder, listed
+from pipeline.runtime.arguments import Folder
 from pipeline.runtime.outputs import whole_file
 
 USUAL_KERNELS = ("sl", "st", "kbsps")  # one each on words, on the tree and on the graph
@@ -56,8 +56,8 @@ def show(
     assert isinstance(corpus, CorpusDataset)
     path = None if picture is None else OutputGuard([], cache).file(picture)
     row = corpus.row_of(pair)
-    if given := listed(kernels):
-        chosen = read_kernels(given)
+    if kernels:
+        chosen = read_kernels(kernels)
     else:
         chosen = [k for k in read_kernels(USUAL_KERNELS) if set(k.needs) <= corpus.contents]
     check_fit([corpus], chosen)

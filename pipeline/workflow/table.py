@@ -109,8 +109,8 @@ def table(
     name = default_name(path) if name is None else check_name(name)
     layout = Layout(
         str(label),
-        id,
-        group,
+        None if id is None else str(id),  # a frame's columns may have numbers for names
+        None if group is None else str(group),
         transposed,
         decimal,
         ignore=tuple(map(str, listed(ignore))),
