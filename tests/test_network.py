@@ -116,6 +116,13 @@ def test_nodes_are_concepts_where_ids_exist(a, b, expected):
     assert ends(edges_of(document("d", "[A] binds [B].", A=a, B=b))) == expected
 
 
+def test_only_asserted_pairs_are_evidence():
+    [edge] = edges_of(Path(__file__).with_name("cases") / "negation.pubtator").itertuples()
+    assert sorted(edge.pmids.split("|")) == ["1", "6", "7"]
+    judged = read("o.tsv").groupby("assertion").document.apply(list).to_dict()
+    assert judged == {"asserted": [1, 6, 7], "negated": [2, 3, 5], "speculated": [4]}
+
+
 def test_nodes_without_ids_are_names():
     edges = edges_of(
         document("d1", "[Foo] binds [FOO]. Also [Foo] binds [2]. Also [mdm2] binds [MDM2]."),
