@@ -244,12 +244,17 @@ def test_product_equals_scipy_across_tiles_and_densities():
     np.testing.assert_array_equal(out, out.T)
 
 
-@pytest.mark.parametrize("width", [2**16, 2**16 + 1])
-def test_product_reaches_the_last_of_many_columns(width):
-    columns = sparse.csr_array(sparse.eye_array(width))
-    out = np.empty((2, width), np.float32)
-    Product(as_vectors(columns), np.float32)(as_vectors(columns))(width - 2, out)
-    np.testing.assert_array_equal(out, columns[-2:].toarray())
+@pytest.mark.parametrize("size", [1, 1e-60])
+def test_product_normalises_long_streaks_of_equal_values(size):
+    values = np.zeros((30_000, 3))
+    values[:, 0] = np.random.default_rng(0).uniform(1, 1.1, len(values))
+    values[900:1700, 1] = 2  # rare enough for a list, and across two parts
+    values[-1, 2] = 3
+    vectors = as_vectors(sparse.csr_array(values * size))
+    out = np.empty((9, len(values)), np.float32)
+    Product(vectors, np.float32, normalize=True)(vectors)(896, out)
+    values /= np.linalg.norm(values, axis=1, keepdims=True)
+    assert_close(out, values[896:905] @ values.T, 1e-6)
 
 
 def test_center_subtracts_the_means_of_the_training_table():

@@ -19,7 +19,7 @@ from pipeline.kernels.structure.symbols import (
 from pipeline.limits import APG_TOKENS
 from pipeline.parsing.parses import Parses
 
-RUN_COST = 100_000  # in squared tokens, each of which makes about one feature
+RUN_COST = 200_000  # in squared tokens, each of which makes about one feature
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -51,11 +51,11 @@ def with_types(run: Run, parses: Parses, pairs: Ints) -> Run:
 
 
 class OnDemand:
-    """`FeatureRows` that are extracted each time that they are read."""
+    """`FeatureRows` that are extracted each time that they are read. They are not normalised."""
 
     def __init__(self, kernel: "ExplicitKernel", parses: Parses) -> None:
         self.rows = len(parses)
-        self.vectorize = kernel.finished_vectorizer(parses)
+        self.vectorize = kernel.finished_vectorizer(parses, normalize=False)
         self.runs = kernel.runs(parses)
         self.run_of_row = np.repeat(np.arange(len(self.runs)), [len(run) for run in self.runs])
         self.map_runs = kernel.map_runs
@@ -107,8 +107,8 @@ class ExplicitKernel(Kernel[Parses, FeatureRows]):
                 "did not keep. Run `parse` on the corpus again."
             )
 
-    def finished_vectorizer(self, parses: Parses) -> Vectorizer:
-        """Return the function that extracts the features as the kernel compares them."""
+    def finished_vectorizer(self, parses: Parses, normalize: bool) -> Vectorizer:
+        """Return the function that extracts the features and applies `typed`."""
         if not self.explicit:
             raise self.not_explicit()
         if self.typed:
@@ -117,7 +117,7 @@ class ExplicitKernel(Kernel[Parses, FeatureRows]):
 
         def finished(pairs: Ints) -> Run:
             run = vectorize(pairs)
-            if self.normalize:
+            if normalize:
                 scale_rows(run.vectors)
             return with_types(run, parses, pairs) if self.typed else run
 
@@ -125,7 +125,7 @@ class ExplicitKernel(Kernel[Parses, FeatureRows]):
 
     def by_run(self, parses: Parses, use: Callable[[Run], Result]) -> Iterator[Result]:
         """Apply `use` to each run's features in order, so that only a few runs exist at a time."""
-        vectorize = self.finished_vectorizer(parses)
+        vectorize = self.finished_vectorizer(parses, self.normalize)
         return self.map_runs(lambda pairs: use(vectorize(pairs)), self.runs(parses))
 
     def map_runs(self, work: Callable[[Ints], Result], runs: list[Ints]) -> Iterator[Result]:
@@ -156,14 +156,15 @@ class ExplicitKernel(Kernel[Parses, FeatureRows]):
         return Vectors.join(parts), names
 
     def prepare(self, inputs: Parses) -> FeatureRows:
-        return Vectors.join(self.feature_runs(inputs))
+        """Extract the features. They are not normalised, as the product does that itself."""
+        return Vectors.join(OnDemand(self, inputs).map_parts(lambda vectors: vectors))
 
     def against(self, columns: FeatureRows, dtype: DTypeLike) -> Callable[[FeatureRows], Fill]:
         from pipeline.kernels.engines.product import Product  # which imports Numba
 
-        return Product(columns, dtype)
+        return Product(columns, dtype, self.normalize)
 
     def explain(self, inputs: Parses, row: int) -> dict[str, float]:
-        vectors, names = self.finished_vectorizer(inputs)(np.array([row]))
+        vectors, names = self.finished_vectorizer(inputs, self.normalize)(np.array([row]))
         entries = np.arange(len(vectors.keys))
         return dict(zip(names(entries), vectors.values.tolist(), strict=True))

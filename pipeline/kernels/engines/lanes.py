@@ -1,7 +1,7 @@
 """Short vectors that compiled code keeps in the processor's registers.
 
 Numba vectorises a long loop by itself, but its sums then go through memory at every step. These
-four operations let a loop keep them in registers. They use LLVM's portable vector type, so they
+operations let a loop keep them in registers. They use LLVM's portable vector type, so they
 work on any processor. Like the rest of Numba's indexing, they check no bounds.
 """
 
@@ -69,15 +69,32 @@ def store(typing_context: Any, array: Any, index: Any, lanes: Lanes) -> Any:
     return types.void(array, types.intp, lanes), generate
 
 
+def in_all_lanes(builder: Any, number: Any, vector_type: Any) -> Any:
+    """Repeat a number across a vector."""
+    empty = ir.Constant(vector_type, None)
+    in_first_lane = builder.insert_element(empty, number, ir.IntType(32)(0))
+    from_first_lane = ir.Constant(ir.VectorType(ir.IntType(32), vector_type.count), None)
+    return builder.shuffle_vector(in_first_lane, empty, from_first_lane)
+
+
 @intrinsic
-def multiply_add(typing_context: Any, sums: Lanes, factor: Any, terms: Lanes) -> Any:
-    """Return `sums + factor * terms`."""
+def add(typing_context: Any, lanes: Lanes, number: Any) -> Any:
+    """Return `lanes + number`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        empty = ir.Constant(arguments[0].type, None)
-        in_first_lane = builder.insert_element(empty, arguments[1], ir.IntType(32)(0))
-        from_first_lane = ir.Constant(ir.VectorType(ir.IntType(32), sums.width), None)
-        factors = builder.shuffle_vector(in_first_lane, empty, from_first_lane)
+        numbers = in_all_lanes(builder, arguments[1], arguments[0].type)
+        operation = builder.add if isinstance(lanes.dtype, types.Integer) else builder.fadd
+        return operation(arguments[0], numbers)
+
+    return lanes(lanes, lanes.dtype), generate
+
+
+@intrinsic
+def multiply_add(typing_context: Any, sums: Lanes, factor: Any, terms: Lanes) -> Any:
+    """Return `sums + factor * terms`, in floating point."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        factors = in_all_lanes(builder, arguments[1], arguments[0].type)
         products = builder.fmul(factors, arguments[2], flags=["contract"])
         return builder.fadd(arguments[0], products, flags=["contract"])
 

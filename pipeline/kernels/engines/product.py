@@ -1,16 +1,14 @@
 """The product of two sets of sparse vectors, a block of rows at a time.
 
-A few features occur in many columns. They are held dense, in tiles so narrow that a row's sums
-stay in registers. All others go through an inverted index, which lists each feature's columns.
-Neighbouring rows come from one sentence and share most of those features, so a group of rows
-walks each list together.
+The columns' frequent features are dense, in tiles so narrow that a row's sums stay in registers.
+The others have lists of columns (see `index.py`). Neighbouring rows come from one sentence and
+share most of those features, so a group of rows walks each list together.
 
 Either part adds its terms in the order of the features' numbers. That is the same for (x, y) and
 (y, x), so a square matrix is symmetric to the last bit.
 """
 
 import functools
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -18,30 +16,25 @@ from numpy.typing import DTypeLike
 
 from pipeline.arrays import Floats, Ints
 from pipeline.kernels.blocks import LANES, Fill
-from pipeline.kernels.engines.features import FeatureRows, Vectors
-from pipeline.kernels.engines.keys import KeyNumbers
-from pipeline.kernels.engines.lanes import load, multiply_add, store, zeros
+from pipeline.kernels.engines.features import FeatureRows
+from pipeline.kernels.engines.index import (
+    LENGTH_BITS,
+    LENGTH_MASK,
+    LONGEST,
+    TILE,
+    Sparse,
+    aligned_zeros,
+    index_of,
+    split_scales,
+)
+from pipeline.kernels.engines.lanes import add, load, multiply_add, store, zeros
 from pipeline.runtime.jit import compiled
 
-TILE = 64  # columns
 GROUP = 8  # rows, whose float64 sums for one column fill a cache line
-CACHE_LINE = 64  # bytes
-
-# The most frequent features are dense if they occur in this share of the columns. Past their
-# number, a feature must be so frequent that dense takes little more memory than the index.
-DENSE_SHARE, DENSE_FEATURES = 0.03, 256
-ALWAYS_DENSE_SHARE = 0.25
+OFFSETS = np.arange(LONGEST, dtype=np.uint32)
 
 # A block's entries are sorted as numbers that hold the group, the feature and the entry's index.
 FEATURE_BITS, ENTRY_BITS = 31, 29
-
-
-class Sparse(NamedTuple):
-    """Row r has the entries from `starts[r]` up to `starts[r + 1]`."""
-
-    starts: Ints
-    indices: Ints
-    values: Floats
 
 
 class Entries(NamedTuple):
@@ -51,32 +44,6 @@ class Entries(NamedTuple):
     features: Ints
     rows: Ints
     values: Floats
-
-
-@compiled
-def add_counts(features: Ints, counts: Ints) -> None:
-    for feature in features:
-        counts[np.uint32(feature)] += 1
-
-
-@compiled
-def add_columns(part: Sparse, first: int, tiles: Floats, index: Sparse) -> None:
-    """Enter the columns from `first` on.
-
-    `index.starts[f + 1]` is where feature f's next entry goes. So it begins as that feature's
-    start, and ends as the next one's.
-    """
-    for row in range(len(part.starts) - 1):
-        column = first + row
-        for n in range(part.starts[row], part.starts[row + 1]):
-            feature = part.indices[n]
-            if feature < tiles.shape[1]:
-                tiles[column // TILE, feature, column % TILE] = part.values[n]
-            else:
-                end = index.starts[feature + 1]
-                index.indices[end] = column
-                index.values[end] = part.values[n]
-                index.starts[feature + 1] = end + 1
 
 
 @compiled
@@ -93,8 +60,10 @@ def sort_codes(block: Sparse) -> Ints:
 
 
 @compiled
-def sorted_entries(block: Sparse, codes: Ints, dense_count: int) -> tuple[Sparse, Entries]:
-    """Part the entries, by their sorted codes, into the dense and the indexed ones."""
+def sorted_entries(
+    block: Sparse, codes: Ints, scales: Floats, dense_count: int
+) -> tuple[Sparse, Entries]:
+    """Part the entries, by their sorted codes, into the dense ones, scaled, and the rest."""
     height = len(block.starts) - 1
     row_of = np.empty(len(block.indices), np.int32)
     starts = np.zeros(height + 2, np.int64)
@@ -115,7 +84,7 @@ def sorted_entries(block: Sparse, codes: Ints, dense_count: int) -> tuple[Sparse
         row, feature = row_of[n], block.indices[n]
         if feature < dense_count:
             dense.indices[starts[row + 1]] = feature
-            dense.values[starts[row + 1]] = block.values[n]
+            dense.values[starts[row + 1]] = block.values[n] * scales[row]
             starts[row + 1] += 1
         else:
             rest.features[count] = feature
@@ -150,12 +119,36 @@ def fill_dense(rows: Sparse, tiles: Floats, out: Floats) -> None:
 
 
 @compiled
-def add_indexed(entries: Entries, index: Sparse, sums: Floats, out: Floats) -> None:
+def unpack(lists: Sparse, feature: int, columns: Ints, values: Floats) -> int:
+    """Write out each column of a feature's streaks, with its value. Return their number.
+
+    Every streak is written at the full length, and the next overwrites the excess. A loop over its
+    real length would end at a point that the processor cannot predict, and take twice as long.
+    """
+    offsets = load(OFFSETS, 0, LONGEST)
+    count = 0
+    for n in range(np.uint64(lists.starts[feature]), np.uint64(lists.starts[feature + 1])):
+        store(columns, count, add(offsets, lists.indices[n] >> LENGTH_BITS))
+        store(values, count, add(zeros(values, LONGEST), lists.values[n]))
+        count += lists.indices[n] & LENGTH_MASK
+    return count
+
+
+@compiled
+def add_listed(
+    entries: Entries,
+    lists: Sparse,
+    row_scales: Floats,
+    column_scales: Floats,
+    sums: Floats,
+    out: Floats,
+) -> None:
     """Add the product over the other features. `sums` is (column, row in the group), all zeros."""
-    starts, columns, values = index
+    columns = np.empty(len(sums) + LONGEST, np.uint32)
+    values = np.empty(len(columns), out.dtype)
     row_values = np.zeros(GROUP)
     touched = np.zeros(len(sums), np.bool_)
-    listed = np.empty(len(sums), np.uint32)
+    touched_columns = np.empty(len(sums), np.uint32)
     for group in range(len(entries.group_starts) - 1):
         stop = entries.group_starts[group + 1]
         for n in range(entries.group_starts[group], stop):
@@ -165,85 +158,46 @@ def add_indexed(entries: Entries, index: Sparse, sums: Floats, out: Floats) -> N
                 continue  # more rows of the group have this feature
             terms = load(row_values, 0, GROUP)
             store(row_values, 0, zeros(row_values, GROUP))
-            for m in range(np.uint64(starts[feature]), np.uint64(starts[feature + 1])):
+            for m in range(unpack(lists, feature, columns, values)):
                 column = columns[m]
                 touched[column] = True
                 before = load(sums, column * GROUP, GROUP)
                 store(sums, column * GROUP, multiply_add(before, values[m], terms))
         count = 0
         for column in range(len(sums)):  # lists the touched columns, without a branch
-            listed[count] = column
+            touched_columns[count] = column
             count += touched[column]
             touched[column] = False
         target = out[group * GROUP : (group + 1) * GROUP]
-        for column in listed[:count]:
+        scales = row_scales[group * GROUP :]
+        for column in touched_columns[:count]:
             for row in range(len(target)):
-                target[row, column] += sums[column, row]
+                target[row, column] += sums[column, row] * (scales[row] * column_scales[column])
             store(sums, column * GROUP, zeros(sums, GROUP))
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Floats:
-    """Make an array that starts on a cache line, so that no vector of it straddles two."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % CACHE_LINE
-    return memory[start : start + size].view(dtype).reshape(shape)
-
-
-def feature_order(columns: FeatureRows) -> tuple[KeyNumbers, Ints, int]:
-    """Number the features, dense ones first. Also return their counts, and how many are dense."""
-    numbering = KeyNumbers()
-    counts = np.zeros(0, np.int32)
-    for part in columns.map_parts(lambda vectors: vectors):
-        features = numbering.add(part.keys)
-        if len(counts) < numbering.count:
-            counts = np.concatenate((counts, np.zeros(numbering.count, np.int32)))
-        add_counts(features, counts)
-    counts = counts[: numbering.count]
-    frequent = np.flatnonzero(counts >= max(2, DENSE_SHARE * columns.rows))
-    frequent = frequent[np.argsort(-counts[frequent], kind="stable")]
-    always = np.count_nonzero(counts[frequent] >= ALWAYS_DENSE_SHARE * columns.rows)
-    dense = frequent[: max(DENSE_FEATURES, always)]
-    keys = np.concatenate((numbering.keys[dense], np.delete(numbering.keys, dense)))
-    counts = np.concatenate((counts[dense], np.delete(counts, dense)))
-    del numbering  # before the next table is made
-    return KeyNumbers(keys), counts, len(dense)
-
-
 class Product:
-    """Indexes some columns, and then multiplies any rows by them."""
+    """Indexes some columns, and then multiplies any rows by them: as cosines, under `normalize`."""
 
-    def __init__(self, columns: FeatureRows, dtype: DTypeLike) -> None:
-        self.numbering, counts, dense_count = feature_order(columns)
-        counts[:dense_count] = 0
-        self.tiles = aligned_zeros((math.ceil(columns.rows / TILE), dense_count, TILE), dtype)
-        starts = np.zeros(len(counts) + 2, np.int64)
-        np.cumsum(counts, out=starts[2:])
-        # Short column numbers save a quarter of the index, which is most of the memory.
-        column_type = np.uint16 if columns.rows <= 2**16 else np.uint32
-        indices = np.empty(starts[-1], column_type)
-        self.index = Sparse(starts[:-1], indices, np.empty(starts[-1], dtype))
-        first = 0
-        for part in columns.map_parts(self.numbered):
-            add_columns(part, first, self.tiles, self.index)
-            first += len(part.starts) - 1
-
-    def numbered(self, vectors: Vectors) -> Sparse:
-        """Replace each key by its feature's number, or by -1 if no column has it."""
-        features = self.numbering.find(vectors.keys)
-        return Sparse(vectors.starts, features, vectors.values.astype(self.tiles.dtype))
+    def __init__(self, columns: FeatureRows, dtype: DTypeLike, normalize: bool = False) -> None:
+        self.normalize = normalize
+        self.index = index_of(columns, normalize, dtype)
 
     def fill(self, rows: FeatureRows, first: int, out: Floats) -> None:
         """Fill an array with the product's rows from `first` on."""
+        numbering, tiles, lists, column_scales = self.index
         sums = aligned_zeros((out.shape[1], GROUP), np.float64)
         for start in range(0, len(out), LANES):
             target = out[start : start + LANES]
-            block = self.numbered(rows.part(first + start, first + start + len(target)))
+            vectors = rows.part(first + start, first + start + len(target))
+            values = np.empty(len(vectors.values), tiles.dtype)
+            row_scales = split_scales(vectors, self.normalize, values)
+            block = Sparse(vectors.starts, numbering.find(vectors.keys), values)
             codes = sort_codes(block)
             codes.sort()  # NumPy's sort is several times faster than Numba's
-            dense, rest = sorted_entries(block, codes, self.tiles.shape[1])
-            fill_dense(dense, self.tiles, target)
-            add_indexed(rest, self.index, sums, target)
+            dense, listed = sorted_entries(block, codes, row_scales, tiles.shape[1])
+            fill_dense(dense, tiles, target)
+            add_listed(listed, lists, row_scales, column_scales, sums, target)
 
     def __call__(self, rows: FeatureRows) -> Fill:
         return functools.partial(self.fill, rows)
