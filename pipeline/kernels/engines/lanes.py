@@ -9,6 +9,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 
@@ -60,11 +61,14 @@ def load(typing_context: Any, array: Any, index: Any, width: Any) -> Any:
 
 @intrinsic
 def store(typing_context: Any, array: Any, index: Any, lanes: Lanes) -> Any:
-    """Write the lanes into `array.flat`, from `index` on."""
-    assert array.dtype == lanes.dtype
+    """Write the lanes into `array.flat`, from `index` on, rounded to its precision."""
+    stored = Lanes(array.dtype, lanes.width)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], address(context, builder, array, arguments, lanes), align=1)
+        values = arguments[2]
+        if stored != lanes:
+            values = builder.fptrunc(values, context.get_value_type(stored))
+        builder.store(values, address(context, builder, array, arguments, stored), align=1)
 
     return types.void(array, types.intp, lanes), generate
 
@@ -99,3 +103,55 @@ def multiply_add(typing_context: Any, sums: Lanes, factor: Any, terms: Lanes) ->
         return builder.fadd(arguments[0], products, flags=["contract"])
 
     return sums(sums, sums.dtype, sums), generate
+
+
+@intrinsic
+def multiply(typing_context: Any, lanes: Lanes, factors: Lanes) -> Any:
+    """Return `lanes * factors`, in floating point."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.fmul(*arguments)
+
+    return lanes(lanes, lanes), generate
+
+
+@intrinsic(prefer_literal=True)
+def add_transposed(
+    typing_context: Any, array: Any, index: Any, stride: Any, square: Any, width: Any
+) -> Any:
+    """Add a square array's transpose to `array.flat`, at `index` and with rows `stride` apart."""
+    size = width.literal_value
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        target, first, step, source, _ = arguments
+        whole = address(
+            context, builder, square, (source, first.type(0)), Lanes(array.dtype, size**2)
+        )
+        values = builder.load(whole, align=1)
+        for row in range(size):
+            picks = ir.Constant(
+                ir.VectorType(ir.IntType(32), size), list(range(row, size**2, size))
+            )
+            start = builder.add(first, builder.mul(step, step.type(row)))
+            pointer = address(context, builder, array, (target, start), Lanes(array.dtype, size))
+            total = builder.fadd(
+                builder.load(pointer, align=1), builder.shuffle_vector(values, values, picks)
+            )
+            builder.store(total, pointer, align=1)
+
+    return types.void(array, types.intp, types.intp, square, width), generate
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Start to bring `array.flat[index]` into the cache. An index out of range does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer = address(context, builder, array, arguments, Lanes(array.dtype, 1))
+        pointer = builder.bitcast(pointer, ir.IntType(8).as_pointer())
+        flag = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, flag, flag, flag])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [pointer, flag(0), flag(2), flag(1)])  # to read, into L2, as data
+
+    return types.void(array, types.intp), generate

@@ -1,15 +1,13 @@
 """The product of two sets of sparse vectors, a block of rows at a time.
 
 The columns' frequent features are dense, in tiles so narrow that a row's sums stay in registers.
-The others have lists of columns (see `index.py`). Neighbouring rows come from one sentence and
-share most of those features, so a group of rows walks each list together.
+The others have lists of columns: `index.py` builds both, and `listed.py` walks the lists.
 
 Either part adds its terms in the order of the features' numbers. That is the same for (x, y) and
 (y, x), so a square matrix is symmetric to the last bit.
 """
 
 import functools
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -18,32 +16,25 @@ from pipeline.arrays import Floats, Ints
 from pipeline.kernels.blocks import LANES, Fill
 from pipeline.kernels.engines.features import FeatureRows
 from pipeline.kernels.engines.index import (
-    LENGTH_BITS,
-    LENGTH_MASK,
-    LONGEST,
+    CACHE_LINE,
     TILE,
     Sparse,
     aligned_zeros,
     index_of,
     split_scales,
 )
-from pipeline.kernels.engines.lanes import add, load, multiply_add, store, zeros
+from pipeline.kernels.engines.lanes import (
+    load,
+    multiply_add,
+    prefetch,
+    store,
+    zeros,
+)
+from pipeline.kernels.engines.listed import GROUP, Entries, add_listed, padded
 from pipeline.runtime.jit import compiled
-
-GROUP = 8  # rows, whose float64 sums for one column fill a cache line
-OFFSETS = np.arange(LONGEST, dtype=np.uint32)
 
 # A block's entries are sorted as numbers that hold the group, the feature and the entry's index.
 FEATURE_BITS, ENTRY_BITS = 31, 29
-
-
-class Entries(NamedTuple):
-    """A block's entries, sorted by group and then by feature."""
-
-    group_starts: Ints
-    features: Ints
-    rows: Ints
-    values: Floats
 
 
 @compiled
@@ -103,10 +94,17 @@ def fill_dense(rows: Sparse, tiles: Floats, out: Floats) -> None:
     starts, features, values = rows
     width = out.shape[1]
     last_tile = np.empty(TILE, out.dtype)
+    tile_size = tiles.shape[1] * TILE
+    line = CACHE_LINE // out.itemsize
+    share = (tile_size // line // len(out) + 1) * line  # of the next tile, for each row to fetch
     for tile in range(len(tiles)):
-        origin = tile * tiles.shape[1] * TILE
+        origin = tile * tile_size
         column = tile * TILE
         for row in range(len(out)):
+            for offset in range(0, share, line):
+                prefetch(tiles, origin + tile_size + row * share + offset)
+            for offset in range(0, TILE, line):
+                prefetch(out, row * width + column + TILE + offset)
             sums = zeros(tiles, TILE)
             for n in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
                 sums = multiply_add(sums, values[n], load(tiles, origin + features[n] * TILE, TILE))
@@ -118,75 +116,18 @@ def fill_dense(rows: Sparse, tiles: Floats, out: Floats) -> None:
                     out[row, column + j] = last_tile[j]
 
 
-@compiled
-def unpack(lists: Sparse, feature: int, columns: Ints, values: Floats) -> int:
-    """Write out each column of a feature's streaks, with its value. Return their number.
-
-    Every streak is written at the full length, and the next overwrites the excess. A loop over its
-    real length would end at a point that the processor cannot predict, and take twice as long.
-    """
-    offsets = load(OFFSETS, 0, LONGEST)
-    count = 0
-    for n in range(np.uint64(lists.starts[feature]), np.uint64(lists.starts[feature + 1])):
-        store(columns, count, add(offsets, lists.indices[n] >> LENGTH_BITS))
-        store(values, count, add(zeros(values, LONGEST), lists.values[n]))
-        count += lists.indices[n] & LENGTH_MASK
-    return count
-
-
-@compiled
-def add_listed(
-    entries: Entries,
-    lists: Sparse,
-    row_scales: Floats,
-    column_scales: Floats,
-    sums: Floats,
-    out: Floats,
-) -> None:
-    """Add the product over the other features. `sums` is (column, row in the group), all zeros."""
-    columns = np.empty(len(sums) + LONGEST, np.uint32)
-    values = np.empty(len(columns), out.dtype)
-    row_values = np.zeros(GROUP)
-    touched = np.zeros(len(sums), np.bool_)
-    touched_columns = np.empty(len(sums), np.uint32)
-    for group in range(len(entries.group_starts) - 1):
-        stop = entries.group_starts[group + 1]
-        for n in range(entries.group_starts[group], stop):
-            feature = entries.features[n]
-            row_values[entries.rows[n] % GROUP] = entries.values[n]
-            if n + 1 < stop and entries.features[n + 1] == feature:
-                continue  # more rows of the group have this feature
-            terms = load(row_values, 0, GROUP)
-            store(row_values, 0, zeros(row_values, GROUP))
-            for m in range(unpack(lists, feature, columns, values)):
-                column = columns[m]
-                touched[column] = True
-                before = load(sums, column * GROUP, GROUP)
-                store(sums, column * GROUP, multiply_add(before, values[m], terms))
-        count = 0
-        for column in range(len(sums)):  # lists the touched columns, without a branch
-            touched_columns[count] = column
-            count += touched[column]
-            touched[column] = False
-        target = out[group * GROUP : (group + 1) * GROUP]
-        scales = row_scales[group * GROUP :]
-        for column in touched_columns[:count]:
-            for row in range(len(target)):
-                target[row, column] += sums[column, row] * (scales[row] * column_scales[column])
-            store(sums, column * GROUP, zeros(sums, GROUP))
-
-
 class Product:
     """Indexes some columns, and then multiplies any rows by them: as cosines, under `normalize`."""
 
     def __init__(self, columns: FeatureRows, dtype: DTypeLike, normalize: bool = False) -> None:
         self.normalize = normalize
         self.index = index_of(columns, normalize, dtype)
+        self.column_scales = padded(self.index.scales)
 
     def fill(self, rows: FeatureRows, first: int, out: Floats) -> None:
         """Fill an array with the product's rows from `first` on."""
-        numbering, tiles, lists, column_scales = self.index
-        sums = aligned_zeros((out.shape[1], GROUP), np.float64)
+        numbering, tiles, lists, _ = self.index
+        sums = aligned_zeros((len(self.column_scales), GROUP), np.float64)
         for start in range(0, len(out), LANES):
             target = out[start : start + LANES]
             vectors = rows.part(first + start, first + start + len(target))
@@ -197,7 +138,7 @@ class Product:
             codes.sort()  # NumPy's sort is several times faster than Numba's
             dense, listed = sorted_entries(block, codes, row_scales, tiles.shape[1])
             fill_dense(dense, tiles, target)
-            add_listed(listed, lists, row_scales, column_scales, sums, target)
+            add_listed(listed, lists, padded(row_scales), self.column_scales, sums, target)
 
     def __call__(self, rows: FeatureRows) -> Fill:
         return functools.partial(self.fill, rows)
