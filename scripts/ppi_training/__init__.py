@@ -1,0 +1,1 @@
+"""The parts of scripts/train_ppi.py and scripts/score_ppi.py."""
