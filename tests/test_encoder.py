@@ -181,6 +181,12 @@ def test_auto_precision_is_in_the_key_and_follows_the_hardware(monkeypatch):
     np.testing.assert_array_equal(elsewhere.matrix(PARSES), exact.matrix(PARSES))
 
 
+@pytest.mark.parametrize(("has_it", "precision"), [(True, "bfloat16"), (False, "float32")])
+def test_auto_asks_the_processor(has_it, precision, monkeypatch):
+    monkeypatch.setattr("llvmlite.binding.get_host_cpu_features", lambda: {"avx512bf16": has_it})
+    assert transformer.best_precision.__wrapped__("cpu") == precision
+
+
 def edit_config(**changes):
     config = json.loads(Path("tiny/config.json").read_text()) | changes
     write("tiny/config.json", json.dumps({k: v for k, v in config.items() if v is not None}))

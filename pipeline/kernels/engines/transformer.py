@@ -28,12 +28,16 @@ class Transformer(NamedTuple):
 @functools.cache
 def best_precision(device: str | None) -> str:
     """Choose bfloat16 on a CPU that has instructions for it. Emulating it is far slower."""
-    torch = require("torch", "encoder")
-    if torch.device(torch_device(device, "encoder")).type != "cpu":
-        return "float32"
-    # PyTorch's public tests are also true where it emulates. Every CPU with AMX has this too.
-    has_instructions = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
-    return "bfloat16" if has_instructions() else "float32"
+    # Asking PyTorch would cost a run that finds its matrix in the cache seconds of importing.
+    from llvmlite.binding import get_host_cpu_features
+
+    try:
+        has_instructions = get_host_cpu_features().get("avx512bf16", False)
+    except RuntimeError:  # LLVM cannot tell on this system
+        has_instructions = False
+    if has_instructions and torch_device(device, "encoder").startswith("cpu"):
+        return "bfloat16"
+    return "float32"
 
 
 @contextmanager
