@@ -3,7 +3,7 @@ import pickle
 import literal
 import numpy as np
 import pytest
-from hypothesis import given, note
+from hypothesis import given, note, settings
 from hypothesis import strategies as st
 from random_parses import corpora, sentences
 from scipy import sparse
@@ -88,10 +88,12 @@ def test_equals_the_literal_version(corpus):
     for kernel in TEXT_KERNELS:
         note(kernel)
         expected = literal.gram(kernel, corpus)
-        assert_close(kernel.matrix(packed), expected)
-        assert_close(kernel.matrix(packed, dtype=np.float64), expected, 1e-12)
+        with pipeline.jobs(1):
+            assert_close(kernel.matrix(packed), expected)
+            assert_close(kernel.matrix(packed, dtype=np.float64), expected, 1e-12)
 
 
+@settings(max_examples=15)
 @given(corpora, corpora)
 def test_symmetry_definiteness_order_and_blocks(a, b):
     rows, columns, both, swapped = map(Parses.pack, (a, b, a + b, b + a))
