@@ -10,6 +10,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+import pipeline
 from pipeline import InputError, InputWarning
 from pipeline.evaluation import metrics
 from pipeline.learn import MKLClassifier
@@ -77,7 +78,9 @@ def test_bmkl_drops_a_noise_kernel(seed):
     signal, noise = rng.normal(size=(2, 200, 5))
     y = np.sign(signal[:, 0] * signal[:, 1] + 0.5 * signal[:, 2])
     noise /= np.linalg.norm(noise, axis=1, keepdims=True)
-    assert MKLClassifier().fit(np.dstack((rbf_kernel(signal), noise @ noise.T)), y).weights_[1] < 0.05
+    assert (
+        MKLClassifier().fit(np.dstack((rbf_kernel(signal), noise @ noise.T)), y).weights_[1] < 0.05
+    )
 
 
 def test_bmkl_gives_an_idle_kernel_a_weight_of_exactly_zero():
@@ -97,6 +100,20 @@ def test_rbmkl_is_an_svm_on_the_combined_kernel(rule, combine):
     np.testing.assert_allclose(
         model.decision_function(X[40:, :40]), svc.decision_function(K[40:, :40]), atol=1e-2
     )
+
+
+@pytest.mark.parametrize("kernels", [["sl", "kbsps"], ["sl", "edit"]])
+@pytest.mark.filterwarnings("ignore::pipeline.InputWarning")
+def test_fixed_weights_equal_the_weighted_matrix(sample, kernels):
+    a, b = (made.load() for made in pipeline.gram("sample", kernels))
+    options = {"splits": 3, "repair": False}
+    [mixed] = pipeline.evaluate("sample", kernels, "rbmkl:C=1,weights=1/3", **options)
+    matrix = (a + 3 * b) / 4
+    [given] = pipeline.evaluate("sample", None, "svm:C=1,scale=false", matrices=matrix, **options)
+    assert mixed.weights == pytest.approx([0.25, 0.75])
+    np.testing.assert_allclose(mixed.scores, given.scores, atol=5e-3)
+    with pytest.raises(InputError, match="weights=1/1"):
+        pipeline.evaluate("sample", kernels, "rbmkl:weights=1/2/3")
 
 
 def test_the_classifier_works_in_model_selection():

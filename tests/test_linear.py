@@ -34,7 +34,11 @@ def random_problem(seed, domains=1, n=300):
         Block(starts, frozen(left.indices, np.uint32), frozen(left.data, np.float32), 0, 0.5),
         Block(np.arange(n + 1) * 5, frozen([], np.uint32), frozen(right, np.float32), 80, 2.0),
     )
-    return Features(blocks, 85, (X**2).sum(axis=1), np.arange(n) * domains // n), X, positive
+    return (
+        Features(blocks, 85, (X**2).sum(axis=1), np.arange(n) * domains // n, np.ones(2)),
+        X,
+        positive,
+    )
 
 
 def liblinear(X, positive, weights, C, loss):

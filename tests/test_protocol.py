@@ -203,8 +203,13 @@ def test_helpers_equal_an_svm_on_the_shared_kernel_less_the_tested_sentences(sam
     ("kernels", "method", "options"),
     [
         (None, None, {"preset": "fast"}),
+        (["sl", "sst"], "rbmkl:C=1,weights=1/3", {}),
         (None, None, {"preset": "fast", "labels": "directed", "helpers": "h"}),
-        (["sl", "sst"], f"linear:landmarks=50,{FULL}", {"labels": "types", "helpers": "h"}),
+        (
+            ["sl", "sst"],
+            f"linear:landmarks=50,weights=2/1,{FULL}",
+            {"labels": "types", "helpers": "h"},
+        ),
         (["sl:normalize=false", "edit"], f"bmkl:{FULL}", {"helpers": "h"}),
         (["sl", "kbsps:combine=max"], "rbmkl:rule=product", {"helpers": "h"}),
         (["kbsps:q_max=1|2", "cues"], f"linear:balance=true,{FULL}", {}),

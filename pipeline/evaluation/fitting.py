@@ -3,6 +3,7 @@
 Cross-validation, a test on another corpus and `train` all go through here.
 """
 
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -15,6 +16,7 @@ from pipeline.evaluation.runs import Run, Variant
 from pipeline.evaluation.training import System, Trainer
 from pipeline.learn.folds import check_classes
 from pipeline.learn.stack import Stack
+from pipeline.learn.svm.linear import Features
 from pipeline.runtime.executor import on_threads, one_blas_thread
 from pipeline.runtime.progress import track
 
@@ -22,14 +24,25 @@ Kept = TypeVar("Kept")
 WHOLE = -1  # a fold that holds no row, so that all rows are trained on
 
 
+class Job(NamedTuple):
+    run: Run
+    variant: Variant
+    starts: Mapping[int, Floats | None]  # by class, as in `Trainer`
+
+
 class Trained(NamedTuple):
     """A variant, trained without one fold."""
 
-    variant: Variant
+    job: Job
+    fold: int
     source: Stack | FeatureSet
     directions: Mapping[int, Floats]  # that repair took out of the stack's matrices
     system: System
     calls: Calls  # on the fold's rows
+
+    @property
+    def variant(self) -> Variant:
+        return self.job.variant
 
     @property
     def kernel_weights(self) -> Floats | None:
@@ -61,14 +74,19 @@ class Trained(NamedTuple):
 def source_key(variant: Variant) -> tuple[object, ...]:
     """Tell which variants can share what they learn from."""
     method = variant.method
-    return variant.kernels, method.form, method.scale, method.landmark_count
+    mix = tuple(method.mix(len(variant.kernels)))
+    return variant.kernels, method.form, method.scale, mix, method.landmark_count
 
 
 def load_source(problem: Problem, variant: Variant, repair: bool) -> Stack | FeatureSet:
     method = variant.method
     if method.form == "features":
-        return problem.features(variant.kernels, method.scale, method.landmark_count)
-    return problem.stack(variant.kernels, method.form, method.scale, repair)
+        return problem.features(variant.kernels, method)
+    return problem.stack(variant.kernels, method, repair)
+
+
+def data_of(source: Stack | FeatureSet, directions: Mapping[int, Floats]) -> Floats | Features:
+    return source.features if isinstance(source, FeatureSet) else source.repaired(directions)
 
 
 class Fitter:
@@ -85,61 +103,53 @@ class Fitter:
                 signs, problem.name if fold == WHOLE else f"Without fold {fold}, {problem.name}"
             )
 
+    def trainer(self, job: Job, data: Floats | Features, fold: int) -> Trainer[Floats | Features]:
+        method, tuning, _ = job.variant
+        task = self.problem.task
+        return Trainer(method, tuning, data, task, self.masks[fold], self.seed, job.starts)
+
     def train(
-        self,
-        variant: Variant,
-        source: Stack | FeatureSet,
-        fold: int,
-        directions: Mapping[int, Floats],
-        is_searched: bool,
+        self, job: Job, source: Stack | FeatureSet, fold: int, directions: Mapping[int, Floats]
     ) -> Trained:
-        data = source.features if isinstance(source, FeatureSet) else source.repaired(directions)
-        method, tuning, _ = variant
-        trainer = Trainer(method, tuning, data, self.problem.task, self.masks[fold], self.seed)
-        needs_calibration = fold == WHOLE and method.link is None
+        trainer = self.trainer(job, data_of(source, directions), fold)
+        needs_calibration = fold == WHOLE and job.variant.method.link is None
+        choice = trainer.choose(needs_f1=len(job.run.variants) > 1 or needs_calibration)
         scored: Ints = np.flatnonzero(self.problem.folds == fold)
-        system = trainer.train(trainer.choose(is_searched or needs_calibration), scored)
-        return Trained(variant, source, directions, system, trainer.calls(system, scored))
+        system = trainer.train(choice, scored)
+        return Trained(job, fold, source, directions, system, trainer.calls(system, scored))
 
-    def train_on_source(
-        self, jobs: Sequence[tuple[Run, Variant]]
-    ) -> Iterator[tuple[Run, int, Trained]]:
+    def train_on_source(self, jobs: Sequence[Job]) -> Iterator[Trained]:
         """Train variants that learn from the same source, on every fold."""
-        source = load_source(self.problem, jobs[0][1], self.repair)
-
-        def train(job: tuple[Run, Variant], fold: int, directions: Mapping[int, Floats]) -> Trained:
-            run, variant = job
-            return self.train(variant, source, fold, directions, len(run.variants) > 1)
-
+        source = load_source(self.problem, jobs[0].variant, self.repair)
+        folds = list(self.masks)
         if isinstance(source, Stack) and source.indefinite:
             # One fold at a time, with the threads inside it, so that there is one repaired copy.
             found = on_threads(source.directions, map(np.flatnonzero, self.masks.values()))
-            for fold, directions in zip(self.masks, found, strict=True):
-                yield from ((job[0], fold, train(job, fold, directions)) for job in jobs)
-        elif len(self.masks) == 1:
-            [fold] = self.masks
-            yield from ((job[0], fold, train(job, fold, {})) for job in jobs)
-        else:
-            tasks = [(job, fold) for job in jobs for fold in self.masks]
-            yield from on_threads(lambda task: (task[0][0], task[1], train(*task, {})), tasks)
+            for fold, directions in zip(folds, found, strict=True):
+                yield from (self.train(job, source, fold, directions) for job in jobs)
+            return
+        data = data_of(source, {})
+        jobs = [j._replace(starts=self.trainer(j, data, folds[0]).helpers_alone()) for j in jobs]
+        # With one fold, the threads go to its inner folds and classes.
+        mapper = map if len(folds) == 1 else on_threads
+        tasks = itertools.product(jobs, folds)
+        yield from mapper(lambda task: self.train(task[0], source, task[1], {}), tasks)
 
     def best_by_fold(
         self, runs: Sequence[Run], keep: Callable[[Trained], Kept]
     ) -> list[dict[int, Kept]]:
         """For each run and fold, give what `keep` takes from the variant with the best inner F1."""
-        by_source: dict[tuple[object, ...], list[tuple[Run, Variant]]] = {}
+        by_source: dict[tuple[object, ...], list[Job]] = {}
         for run in runs:
             for variant in run.variants:
-                by_source.setdefault(source_key(variant), []).append((run, variant))
+                by_source.setdefault(source_key(variant), []).append(Job(run, variant, {}))
         best: dict[tuple[int, int], tuple[float, Kept]] = {}
         with one_blas_thread():
             for jobs in by_source.values():
                 total = len(jobs) * len(self.masks)
-                for run, fold, trained in track(
-                    self.train_on_source(jobs), self.problem.name, total
-                ):
+                for trained in track(self.train_on_source(jobs), self.problem.name, total):
                     inner_f1 = trained.system.choice.inner_f1 or 0
-                    key = runs.index(run), fold
+                    key = runs.index(trained.job.run), trained.fold
                     if key not in best or inner_f1 > best[key][0]:
                         best[key] = inner_f1, keep(trained)
                     del trained  # or its matrices would stay while the next are loaded

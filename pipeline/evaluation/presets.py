@@ -34,6 +34,7 @@ PRESETS = {
         20_000,
     ),
 }
+ENCODER_WEIGHT = 3  # beside 1 for each other kernel
 TUNING = "threshold=search,context=true"
 
 
@@ -54,7 +55,11 @@ def preset_recipe(name: str, problem: Problem) -> Recipe:
     is_typed = problem.task.labels != "binary" or problem.learns_concepts
     is_dense = problem.training_rows <= preset.dense_rows
     method = preset_method(is_dense, is_typed, len(problem.main))
-    return Recipe(preset.typed_kernels if is_typed else preset.kernels, [method])
+    kernels = preset.typed_kernels if is_typed else preset.kernels
+    weights = [ENCODER_WEIGHT if kernel.startswith("encoder") else 1 for kernel in kernels]
+    if max(weights) > 1:
+        method += f",weights={'/'.join(map(str, weights))}"
+    return Recipe(kernels, [method])
 
 
 def default_recipe(problem: Problem, for_text: Recipe) -> Recipe:

@@ -20,7 +20,7 @@ from pipeline.evaluation.memory import check_memory
 from pipeline.evaluation.task import Part, Task, unit_of
 from pipeline.kernels.kernel import Kernel
 from pipeline.learn.folds import check_classes
-from pipeline.learn.method import Form
+from pipeline.learn.methods import AnyMethod
 from pipeline.learn.stack import GramSource, Stack, build_stack, stored_form
 from pipeline.learn.svm.coordinate_descent import Block
 from pipeline.learn.svm.linear import Features
@@ -157,19 +157,21 @@ class Problem:
             return GramSource(kernel.name, False, functools.partial(np.copyto, src=kernel.values))
         return GramSource(str(kernel), kernel.psd, functools.partial(self.fill_from_cache, kernel))
 
-    def stack(self, kernels: Sequence[AnyKernel], form: Form, scale: bool, repair: bool) -> Stack:
+    def stack(self, kernels: Sequence[AnyKernel], method: AnyMethod, repair: bool) -> Stack:
         """Load the kernels' matrices into memory, if they fit."""
         sources = list(map(self.gram_source, kernels))
         given = [kernel.values for kernel in kernels if isinstance(kernel, GivenMatrix)]
         dtype = np.result_type(np.float32, *given)
         # A mean or a product needs one term beside its total, and repair needs a copy.
-        copies = len(sources) if stored_form(form, sources) == "stack" else min(len(sources), 2)
+        copies = (
+            len(sources) if stored_form(method.form, sources) == "stack" else min(len(sources), 2)
+        )
         copies *= 1 if all(source.psd for source in sources) else 2
         rows = self.training_rows
         needed = copies * rows * len(self.folds) * dtype.itemsize
         check_memory(needed, f"Learning from {rows:,} rows")
         domains = self.task.domains
-        return build_stack(sources, rows, domains, form, scale=scale, repair=repair, dtype=dtype)
+        return build_stack(sources, rows, domains, method, repair=repair, dtype=dtype)
 
     def landmarks(self, count: int) -> Support:
         """Draw Nyström landmarks from the training sets, without a look at any label.
@@ -189,23 +191,24 @@ class Problem:
             return kernel.values[np.ix_(sample.rows, sample.rows)].astype(float)
         return sample.matrix(self.bound(kernel))
 
-    def features(self, kernels: Sequence[AnyKernel], scale: bool, landmarks: int) -> FeatureSet:
+    def features(self, kernels: Sequence[AnyKernel], method: AnyMethod) -> FeatureSet:
         """Map the kernels' features, side by side, so that their product is the mean kernel."""
-        support = self.landmarks(landmarks)
+        support = self.landmarks(method.landmark_count)
+        mix = method.mix(len(kernels))
         by_kernel, blocks = [], []
         squares = np.zeros(len(self.folds))
         offset = 0
-        for kernel in kernels:
+        for kernel, share in zip(kernels, mix.tolist(), strict=True):
             if isinstance(kernel, GivenMatrix):
                 raise InputError(f"linear needs features, and {kernel} is a matrix. Use rbmkl.")
             found = features_of(self.datasets, self.bound(kernel), support)
             lengths = found.squares[: self.training_rows]
             if not lengths.any():
                 raise InputError(f"The kernel {kernel} gives no row a feature. Choose another.")
-            weight = 1 / len(kernels) / (float(lengths[lengths > 0].mean()) if scale else 1)
+            weight = share / (float(lengths[lengths > 0].mean()) if method.scale else 1)
             by_kernel.append(found)
             blocks.append(Block(found.starts, found.columns, found.values, offset, weight))
             squares += weight * found.squares
             offset += found.width
-        features = Features(tuple(blocks), offset, squares, self.task.domains)
+        features = Features(tuple(blocks), offset, squares, self.task.domains, mix)
         return FeatureSet(features, by_kernel, support)

@@ -1,8 +1,8 @@
 """Train one system on some rows, making every choice from inner folds of those rows alone."""
 
 import itertools
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Generic, NamedTuple
 
 import msgspec
@@ -55,6 +55,7 @@ class Trainer(Generic[Data]):
     task: Task
     training: Bools
     seed: int
+    starts: Mapping[int, Floats | None] = field(default_factory=dict)  # from `helpers_alone`
 
     @property
     def classes(self) -> Ints:
@@ -89,6 +90,22 @@ class Trainer(Generic[Data]):
                     weights[in_class] *= share / weights[in_class].sum()
         return weights * (total / weights.sum())
 
+    def helpers_alone(self) -> dict[int, Floats | None]:
+        """Fit each class on the helpers alone. Every fold shares them, so each can start there."""
+        helpers = self.training & (self.task.domains > 0)
+        if self.balances or not self.tuning.costs:  # balancing weighs them anew in each fold
+            return {}
+        weights = self.row_weights(helpers)
+
+        def dual_of(class_index: int) -> Floats | None:
+            targets = Targets(self.task.targets[:, class_index], weights)
+            fit = self.method.fit(self.data, targets, self.costs[0], np.arange(0), self.seed)
+            return fit.dual
+
+        in_helpers = self.task.targets[helpers]
+        classes = np.flatnonzero(in_helpers.any(axis=0) & ~in_helpers.all(axis=0)).tolist()
+        return dict(zip(classes, on_threads(dual_of, classes), strict=True))
+
     def inner_folds(self) -> list[Bools]:
         """Split the validated rows by group or, to learn for an unseen corpus, by corpus."""
         validated = self.validated
@@ -112,7 +129,7 @@ class Trainer(Generic[Data]):
         if positive[training].all() or not positive[training].any():
             only_class = 1.0 if positive[training].any() else -1.0
             return np.full((len(self.costs), len(rows)), only_class), True
-        targets = Targets(positive, self.row_weights(training))
+        targets = Targets(positive, self.row_weights(training), self.starts.get(class_index))
         margins = []
         converged = True
         for fit in self.method.path(self.data, targets, self.costs, rows, self.seed):
@@ -183,7 +200,9 @@ class Trainer(Generic[Data]):
         weights = self.row_weights(self.training)
 
         def fit_class(class_index: int) -> Fit:
-            targets = Targets(self.task.targets[:, class_index], weights)
+            targets = Targets(
+                self.task.targets[:, class_index], weights, self.starts.get(class_index)
+            )
             return self.method.fit(self.data, targets, choice.cost, scored, self.seed)
 
         return System(self.classes, list(on_threads(fit_class, self.classes)), choice)

@@ -163,8 +163,7 @@ class MKLClassifier(ClassifierMixin, BaseEstimator):
             sources,
             len(rows),
             np.zeros_like(rows),
-            method.form,
-            scale=self.scale,
+            method,
             repair=self.repair,
             dtype=values.dtype,
         )

@@ -20,6 +20,7 @@ class Targets(NamedTuple):
 
     positive: Bools
     weights: Floats  # of each row's errors
+    start: Floats | None = None  # the `dual` of a fit on some of these rows, to go on from
 
     @property
     def training_rows(self) -> Ints:
@@ -41,6 +42,7 @@ class Fit:
     scores: Floats  # of the rows that were asked for
     converged: bool
     figures: dict[str, float] = field(default_factory=dict)  # such as the objective
+    dual: Floats | None = None  # a margin method's α, by row
     noise: Floats | None = None  # a sampler's σ, for each draw
     trace: Floats | None = None  # a sampler's log likelihood, by chain and draw
 
@@ -81,6 +83,10 @@ class Method(Spec, Generic[Data]):
     @property
     def tuning(self) -> Tuning:
         return Tuning()
+
+    def mix(self, kernels: int) -> Floats:
+        """Give each kernel's share of their mean."""
+        return np.full(kernels, 1 / kernels)
 
     def path(
         self, data: Data, targets: Targets, costs: Sequence[float], scored: Ints, seed: int

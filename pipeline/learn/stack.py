@@ -9,7 +9,7 @@ import numpy as np
 from pipeline.arrays import Floats, Ints
 from pipeline.errors import InputError
 from pipeline.learn import matrices
-from pipeline.learn.method import Fit, Form
+from pipeline.learn.method import Fit, Form, Method
 from pipeline.learn.sharing import coefficients_on_plain_kernel, share_between_domains
 
 
@@ -40,6 +40,7 @@ class Stack:
     values: Floats
     form: Form  # under "mean" and "product", the kernels are already combined in one matrix
     scales: list[float]  # by which each kernel was divided
+    mix: Floats  # each kernel's share of their mean
     indefinite: list[int]  # the matrices to repair on each training set
     repaired_names: list[str]
     domains: Ints  # of the columns, as in `sharing`
@@ -60,7 +61,7 @@ class Stack:
         """Give the weight of each scaled kernel. A product has none."""
         if self.form == "stack":
             return fit.kernel_weights
-        return None if self.form == "product" else np.full(len(self.scales), 1 / len(self.scales))
+        return None if self.form == "product" else self.mix
 
     def expansion(self, fit: Fit, directions: Mapping[int, Floats]) -> Expansion:
         """Fold the weights, repair, domains and scales into coefficients of the plain kernels."""
@@ -77,7 +78,7 @@ class Stack:
         if self.form == "product":
             return Expansion([by_matrix[0] / np.prod(self.scales)], bias)
         if self.form == "mean":
-            by_matrix = [by_matrix[0] / len(self.scales)] * len(self.scales)
+            by_matrix = [share * by_matrix[0] for share in self.mix]
         return Expansion([c / scale for c, scale in zip(by_matrix, self.scales, strict=True)], bias)
 
 
@@ -101,41 +102,48 @@ def build_stack(
     sources: Sequence[GramSource],
     rows: int,
     domains: Ints,
-    form: Form,
+    method: Method[Floats],
     *,
-    scale: bool,
     repair: bool,
     dtype: np.dtype[np.floating],
 ) -> Stack:
     """Load the matrices, with a column for each entry of `domains`, in the form a method wants."""
-    form = stored_form(form, sources)
+    form = stored_form(method.form, sources)
+    scale = method.scale
+    mix = method.mix(len(sources))
     names = [source.name for source in sources]
     psd = [source.psd for source in sources]
     values = np.empty((len(sources) if form == "stack" else 1, rows, len(domains)), dtype)
     if form == "stack":
         scales = [load_scaled(s, out, scale) for s, out in zip(sources, values, strict=True)]
     else:
-        scales = combine(sources, values[0], form, scale)
+        scales = combine(sources, values[0], mix if form == "mean" else None, scale)
         names, psd = [" × ".join(names)], [all(psd)]
     indefinite = matrices.to_repair(values, [f"The kernel {name}" for name in names], psd, repair)
     if domains.any():
         for matrix in values:
             share_between_domains(matrix, domains)
-    return Stack(values, form, scales, indefinite, [names[m] for m in indefinite], domains)
+    return Stack(values, form, scales, mix, indefinite, [names[m] for m in indefinite], domains)
 
 
-def combine(sources: Sequence[GramSource], out: Floats, form: Form, scale: bool) -> list[float]:
-    """Fill `out` with the mean or the product of the scaled kernels, and return their scales."""
+def combine(
+    sources: Sequence[GramSource], out: Floats, mix: Floats | None, scale: bool
+) -> list[float]:
+    """Fill `out` with the scaled kernels' mean or, without a `mix`, product. Return the scales."""
     scales = [load_scaled(sources[0], out, scale)]
     if len(sources) == 1:
         return scales
+    if mix is not None:
+        out *= float(mix[0])
     term = np.empty_like(out)
-    for source in sources[1:]:
+    for m, source in enumerate(sources[1:], 1):
         scales.append(load_scaled(source, term, scale))
-        with np.errstate(over="ignore", invalid="ignore"):
-            (np.add if form == "mean" else np.multiply)(out, term, out=out)
-    if form == "mean":
-        out /= len(sources)
-    elif not np.isfinite(out).all():
+        if mix is None:
+            with np.errstate(over="ignore", invalid="ignore"):
+                out *= term
+        else:
+            term *= float(mix[m])
+            out += term
+    if mix is None and not np.isfinite(out).all():
         raise InputError("The product of the kernels overflows. Normalise them, or use rule=mean.")
     return scales

@@ -86,7 +86,7 @@ def linear(inputs: Inputs) -> None:
     line("`evaluate`, from parses", verb("evaluate", "ddi-train", *options))
 
     problem = Problem.of_datasets([pipeline.load("ddi-train")], [], "types")
-    features = problem.features(read_kernels(PRESETS["fast"].typed_kernels), True, 0).features
+    features = problem.features(read_kernels(PRESETS["fast"].typed_kernels), Linear()).features
     X = as_csr(features)
     widths = np.diff([block.offset for block in features.blocks] + [features.width])
     roots = np.repeat([np.sqrt(block.weight) for block in features.blocks], widths)

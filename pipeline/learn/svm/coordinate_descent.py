@@ -94,6 +94,13 @@ def add_row(blocks: tuple[Block, ...], parts: Parts, row: int, domain: int, amou
 
 
 @compiled
+def add_rows(blocks: tuple[Block, ...], parts: Parts, domains: Ints, amounts: Floats) -> None:
+    for row in range(len(amounts)):
+        if amounts[row]:
+            add_row(blocks, parts, row, domains[row], amounts[row])
+
+
+@compiled
 def score_rows(blocks: tuple[Block, ...], parts: Parts, domains: Ints, rows: Ints) -> Floats:
     scores = np.empty(len(rows))
     for n, row in enumerate(rows):

@@ -9,8 +9,15 @@ import numpy as np
 from pipeline.arrays import Floats, Ints
 from pipeline.learn.method import Fit, Form, Targets
 from pipeline.learn.sharing import PRIVATE, PRIVATE_BIAS, SHARED
-from pipeline.learn.svm.coordinate_descent import Block, Dual, Parts, run_epoch, score_rows
-from pipeline.learn.svm.margin import MarginMethod
+from pipeline.learn.svm.coordinate_descent import (
+    Block,
+    Dual,
+    Parts,
+    add_rows,
+    run_epoch,
+    score_rows,
+)
+from pipeline.learn.svm.margin import MarginMethod, read_weights
 from pipeline.runtime.executor import check_cancelled
 from pipeline.specs import bounded
 
@@ -28,6 +35,7 @@ class Features(NamedTuple):
     width: int  # of all blocks together
     squares: Floats  # the combined kernel of each row with itself
     domains: Ints  # as in `sharing`
+    mix: Floats  # each kernel's share, which its block's weight includes
 
 
 class LinearSvm:
@@ -104,6 +112,7 @@ class Linear(MarginMethod[Features]):
     grid = (0.1, 0.3, 1.0, 3.0, 10.0)
     advice = "Lower C, or raise max_epochs."
     loss: Literal["squared", "hinge"] = "squared"
+    weights: str = ""  # of the kernels in their mean
     landmarks: int = bounded(2000, 1, 20_000)
     tolerance: float = bounded(0.2, 1e-5, 0.45)
     max_epochs: int = bounded(1000, 1, 1e9)
@@ -116,9 +125,16 @@ class Linear(MarginMethod[Features]):
     def landmark_count(self) -> int:
         return self.landmarks
 
+    def mix(self, kernels: int) -> Floats:
+        return read_weights(self.weights, kernels)
+
     def new_svm(self, features: Features, targets: Targets, seed: int) -> LinearSvm:
         is_squared = self.loss == "squared"
-        return LinearSvm(features, targets.signs, self.row_costs(targets), is_squared, seed)
+        svm = LinearSvm(features, targets.signs, self.row_costs(targets), is_squared, seed)
+        if targets.start is not None:
+            svm.alpha[:] = targets.start
+            add_rows(features.blocks, svm.parts, features.domains, svm.alpha * svm.signs)
+        return svm
 
     def path(
         self, data: Features, targets: Targets, costs: Sequence[float], scored: Ints, seed: int
@@ -133,13 +149,13 @@ class Linear(MarginMethod[Features]):
 
 
 def fit_of(svm: LinearSvm, scored: Ints, converged: bool) -> Fit:
-    kernels = len(svm.features.blocks)
     # New rows are of domain 0, which uses the first two parts.
     return Fit(
-        kernel_weights=np.full(kernels, 1 / kernels),
+        kernel_weights=svm.features.mix,
         coefficients=svm.parts.vectors[:2].sum(axis=0),
         bias=svm.parts.biases[:2].sum(keepdims=True),
         scores=svm.scores(scored),
         converged=converged,
+        dual=svm.alpha.copy(),
         figures={"objective": svm.objective, "support_vectors": int(np.count_nonzero(svm.alpha))},
     )

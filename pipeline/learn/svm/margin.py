@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from pipeline.arrays import Floats
+from pipeline.errors import InputError
 from pipeline.learn.method import Data, Method, Targets, Tuning
 from pipeline.specs import bounded
 
@@ -30,3 +31,17 @@ class MarginMethod(Method[Data]):
     def row_costs(self, targets: Targets) -> Floats:
         """Give the cost of an error on each row, in units of C."""
         return targets.weights * np.where(targets.positive, float(self.j), 1.0)
+
+
+def read_weights(text: str, kernels: int) -> Floats:
+    """Read weights such as "1/1/3" as shares that add up to 1. No text means equal shares."""
+    try:
+        weights = np.array(text.split("/") if text else [1] * kernels, float)
+    except ValueError:
+        weights = np.empty(0)
+    if len(weights) != kernels or not (np.isfinite(weights) & (weights > 0)).all():
+        raise InputError(
+            f"weights is {text!r}. Give a positive number for each of the {kernels} kernels, "
+            f"as in weights={'/'.join('1' * kernels)}."
+        )
+    return weights / weights.sum()

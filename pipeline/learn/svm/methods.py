@@ -7,8 +7,9 @@ from typing import Literal
 import numpy as np
 
 from pipeline.arrays import Floats, Ints
+from pipeline.errors import InputError
 from pipeline.learn.method import Fit, Form, Targets
-from pipeline.learn.svm.margin import MarginMethod
+from pipeline.learn.svm.margin import MarginMethod, read_weights
 from pipeline.learn.svm.mkl import Optimum, aligned_weights, drop_idle_kernels, learn_weights
 from pipeline.learn.svm.smo import Svm
 from pipeline.specs import bounded
@@ -21,10 +22,13 @@ class MatrixMethod(MarginMethod[Floats]):
     max_steps: int = bounded(10_000_000, 1, 1e12)
 
     def new_svm(self, stack: Floats, targets: Targets) -> Svm:
-        return Svm(stack, targets.signs, self.row_costs(targets), self.max_steps)
+        svm = Svm(stack, targets.signs, self.row_costs(targets), self.max_steps)
+        if targets.start is not None:
+            svm.move_to(targets.start * svm.signs)
+        return svm
 
     def kernel_weights(self, stack: Floats, targets: Targets) -> Floats:
-        return np.full(len(stack), 1 / len(stack))
+        return np.ones(1) if len(stack) == 1 else self.mix(len(stack))  # one may be their mean
 
     def path(
         self, data: Floats, targets: Targets, costs: Sequence[float], scored: Ints, seed: int
@@ -39,7 +43,9 @@ class MatrixMethod(MarginMethod[Floats]):
 def fit_of(svm: Svm, scored: Ints, converged: bool, figures: dict[str, float]) -> Fit:
     coefficients = svm.beta.copy()
     bias = np.array([svm.bias])
-    return Fit(svm.weights, coefficients, bias, svm.scores_of(scored), converged, figures)
+    return Fit(
+        svm.weights, coefficients, bias, svm.scores_of(scored), converged, figures, np.abs(svm.beta)
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,10 +62,18 @@ class RuleBased(MatrixMethod):
 
     name = "rbmkl"
     rule: Literal["mean", "product"] = "mean"
+    weights: str = ""  # of the kernels in their mean
+
+    def __post_init__(self) -> None:
+        if self.weights and self.rule == "product":
+            raise InputError("A product has no weights. Leave them out, or use rule=mean.")
 
     @property
     def form(self) -> Form:
         return self.rule
+
+    def mix(self, kernels: int) -> Floats:
+        return read_weights(self.weights, kernels)
 
 
 @dataclass(frozen=True, kw_only=True)

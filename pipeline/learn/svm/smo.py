@@ -175,7 +175,7 @@ class Svm:
         if not np.array_equal(weights, self.weights):
             self.weights = weights
             self.cache.owners[:] = -1
-        if C != self.C and self.beta.any():
+        if self.C not in (0, C) and self.beta.any():
             self.rescale(C / self.C)
         self.C = C
         training = self.cache.training
