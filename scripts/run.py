@@ -43,9 +43,10 @@ def main(command: str = "", *arguments: str) -> None:
         python("-m", "pipeline", "parse", SAMPLE)
         kernels = ("--kernel=sl", "--kernel=st", "--kernel=kbsps")
         python("-m", "pipeline", "gram", "sample@builtin", *kernels)
+        python(ROOT / "scripts" / "demo.py")
     elif command == "test":
         install(".[dev]")
-        python("-m", "pytest", *arguments)
+        python("-m", "pytest", "--numprocesses=2", "--dist=worksteal", *arguments)
     else:
         sys.exit(__doc__)
 

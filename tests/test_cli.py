@@ -57,3 +57,10 @@ def test_parses_of_one_corpus_coexist():
     with pytest.raises(pipeline.InputError, match="different parsers"):
         pipeline.gram("c@builtin", "sl", against="c@corpus")
     assert [made.name for made in pipeline.gram(kernels="sl")] == ["c@builtin", "c@corpus"]
+
+
+def test_the_version_and_the_listings():
+    assert run("--version").stdout == f"ppi-kernels {pipeline.__version__}\n"
+    kernels = {entry["name"]: entry for entry in run_json("kernels")}
+    assert any(line.startswith("q_max=2") for line in kernels["kbsps"]["parameters"])
+    assert "rule=mean" in run("methods").stdout

@@ -16,7 +16,7 @@ from pipeline.evaluation import metrics
 from pipeline.learn import MKLClassifier
 from pipeline.learn.folds import random_folds
 from pipeline.learn.logistic import fit_logistic, platt
-from pipeline.learn.matrices import negative_directions, negative_eigenvalue
+from pipeline.learn.repair import negative_directions, negative_part
 from pipeline.learn.svm.smo import Svm
 
 
@@ -151,8 +151,22 @@ def test_an_indefinite_kernel_is_announced_and_clipped():
 @pytest.mark.parametrize(("least", "expected"), [(-2e-5, True), (-0.5e-5, False)])
 def test_the_bound_on_negative_eigenvalues(n, least, expected):
     basis = np.linalg.qr(np.random.default_rng(0).normal(size=(n, n)))[0]
-    found = negative_eigenvalue(basis * (7 * np.linspace(least, 1, n)) @ basis.T)
-    assert found == (pytest.approx(least) if expected else None)
+    found = negative_part(basis * (7 * np.linspace(least, 1, n)) @ basis.T)
+    assert (found and found.least) == (pytest.approx(7 * least) if expected else None)
+
+
+@pytest.mark.parametrize(("dtype", "error"), [(np.float64, 1e-9), (np.float32, 2e-5)])
+@pytest.mark.parametrize("share", [1, 0.9, 0.6])
+def test_iterating_finds_the_directions_of_a_whole_decomposition(share, dtype, error):
+    """The smaller blocks have fewer negative eigenvalues than the whole."""
+    rng = np.random.default_rng(0)
+    X, bad = rng.normal(size=(600, 6)), rng.normal(size=(600, 4)) * [0.1, 0.06, 0.04, 0.03]
+    K = (rbf_kernel(X) + 0.3 * np.eye(600) - bad @ bad.T).astype(dtype)
+    training = np.flatnonzero(rng.random(600) < share)
+    values, vectors = np.linalg.eigh(K[np.ix_(training, training)].astype(float))
+    expected = vectors[:, values < 0]
+    found = negative_directions(K, training, negative_part(K))[training]
+    np.testing.assert_allclose(found @ found.T, expected @ expected.T, atol=error)
 
 
 def test_repair_on_distinct_rows_equals_that_on_all():

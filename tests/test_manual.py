@@ -1,5 +1,6 @@
 """The manual's examples, run as they stand."""
 
+import inspect
 import os
 import re
 import shutil
@@ -10,8 +11,12 @@ from pathlib import Path
 import pytest
 from support import read, write
 
+import pipeline
+import pipeline.learn
 from pipeline.evaluation.presets import PRESETS
-from pipeline.kernels import KERNELS
+from pipeline.kernels import BUILT_IN
+from pipeline.learn.methods import METHODS
+from pipeline.specs import write_value
 
 ROOT = Path(__file__).parent.parent
 
@@ -79,11 +84,52 @@ def test_the_regressor():
     assert variables["p_value"] < 0.01
 
 
-def test_the_manual_names_every_parameter_and_preset():
-    kernels, learning = (
-        (ROOT / "docs" / page).read_text() for page in ("kernels.md", "learning.md")
-    )
-    for kernel in KERNELS.values():
-        assert all(f"`{word}" in kernels for word in (kernel.name, *kernel.fields()))
+def test_searches_and_comparisons(sample):
+    follow("learning.md", "Comparing two systems")
+    assert "F1" in Path("difference.tex").read_text()
+
+
+@pytest.mark.parametrize(
+    ("specs", "pages"),
+    [(BUILT_IN, ["kernels.md"]), (METHODS.values(), ["learning.md", "bayesian.md"])],
+)
+def test_the_manual_names_every_parameter_with_its_default(specs, pages):
+    text = "".join((ROOT / "docs" / page).read_text() for page in pages)
+    for spec in specs:
+        assert f"`{spec.name}`" in text
+        for name, field in spec.fields().items():
+            default = "" if field.default in (None, "") else write_value(field.default)
+            assert re.search(
+                rf"`{name}={re.escape(default)}" if default else rf"`{name}[=`]", text
+            ), name
+
+
+def test_the_manual_names_the_presets_kernels():
+    text = (ROOT / "docs" / "learning.md").read_text()
     for preset in PRESETS.values():
-        assert all(f"`{spec}`" in learning for spec in (*preset.kernels, *preset.methods))
+        assert all(f"`{spec}`" in text for spec in (*preset.kernels, *preset.typed_kernels))
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+        return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").glob("*.md")]:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name}: {path}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {path}#{anchor}"
+
+
+@pytest.mark.parametrize("module", [pipeline, pipeline.learn])
+def test_every_public_name_has_a_docstring_with_an_example(module):
+    for name in module.__all__:
+        public = getattr(module, name)
+        assert ">>>" in public.__doc__, name
+        if inspect.isfunction(public):
+            for parameter in inspect.signature(public).parameters:
+                assert re.search(rf"^ *(\w+, )*{parameter}(, \w+)*( :|$)", public.__doc__, re.M), (
+                    name,
+                    parameter,
+                )

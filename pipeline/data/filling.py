@@ -62,7 +62,8 @@ class Filler:
         """Yield the blocks that start at these rows."""
         if self.fill_any_row is not None:
             shape = (len(self.rows), self.width)
-            yield from self.kernel.blocks(self.fill_any_row, shape, self.dtype, starts)
+            with naming_the_pair(self.kernel, self.rows):
+                yield from self.kernel.blocks(self.fill_any_row, shape, self.dtype, starts)
             return
         for chunk in runs_of(starts, max(1, CHUNK_ROWS // starts.step)):
             first = chunk[0]

@@ -184,7 +184,7 @@ class MKLClassifier(ClassifierMixin, BaseEstimator):
         self._multiplies = stack.form == "product"
         self.n_kernels_ = len(sources)
         self.scales_ = np.array(stack.scales)
-        self.repaired_ = stack.indefinite
+        self.repaired_ = list(stack.indefinite)
         self.weights_ = by_class([stack.kernel_weights(fit) for fit in fits])
         self.dual_coef_ = by_class([fit.coefficients for fit in fits])
         self.intercept_ = by_class([fit.bias.item() for fit in fits])

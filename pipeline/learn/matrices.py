@@ -1,15 +1,11 @@
-"""Check Gram matrices, bring them to one scale, and repair indefinite ones."""
-
-from collections.abc import Sequence
+"""Check Gram matrices, and bring them to one scale."""
 
 import numpy as np
-import xxhash
 
-from pipeline.arrays import Floats, Ints
-from pipeline.errors import InputError, warn
+from pipeline.arrays import Floats
+from pipeline.errors import InputError
 
 ASYMMETRY = 1e-5  # of the largest entry
-NEGATIVITY = 1e-5  # of the largest eigenvalue
 FLATNESS = 1e-6  # of the diagonal; differences below this are lost in float32's rounding
 BAND = 512  # rows handled at a time
 
@@ -83,86 +79,3 @@ def scale_of(matrix: Floats) -> float:
     if len(nonzero) and np.ptp(nonzero) <= 1e-4 * nonzero.min():
         return float(f"{np.median(nonzero):.5g}")
     return float(abs(diagonal.mean() - matrix.mean(dtype=float))) or 1.0
-
-
-def without_repeats(matrix: Floats, rows: Ints) -> tuple[Floats, Ints, Floats]:
-    """Shrink the block of these rows to its distinct ones, keeping its nonzero eigenvalues.
-
-    Returns the smaller matrix, each row's index in it, and the root of each one's count. Path
-    kernels repeat about half of their rows, and a decomposition takes cubic time.
-    """
-    hashes = [xxhash.xxh3_64_intdigest(matrix[row].take(rows).tobytes()) for row in rows]
-    _, firsts, index, counts = np.unique(np.array(hashes, np.uint64), True, True, True)
-    roots = np.sqrt(counts)
-    distinct = matrix[rows[firsts]].take(rows[firsts], axis=1).astype(float)
-    distinct *= roots
-    distinct *= roots[:, None]
-    return distinct, index, roots
-
-
-def negative_eigenvalue(matrix: Floats) -> float | None:
-    """Give the least eigenvalue as a share of the largest, if it is below −1e-5."""
-    from scipy import linalg
-    from scipy.sparse.linalg import eigsh
-
-    distinct, _, _ = without_repeats(matrix, np.arange(len(matrix)))
-    if len(distinct) > BAND:
-        # A Cholesky factorisation clears most matrices in a fraction of the time.
-        start = np.random.default_rng(0).random(len(distinct))
-        largest = eigsh(distinct, 1, which="LA", v0=start, tol=1e-4, return_eigenvectors=False)[0]
-        shifted = distinct.copy()
-        shifted[np.diag_indices_from(shifted)] += NEGATIVITY * largest
-        _, failed_at = linalg.lapack.dpotrf(shifted.T, overwrite_a=True, clean=False)
-        if not failed_at:
-            return None
-    spectrum = linalg.eigvalsh(distinct.T, overwrite_a=True, check_finite=False)
-    if spectrum[0] >= -NEGATIVITY * spectrum[-1]:
-        return None
-    return float(spectrum[0] / (abs(spectrum[-1]) or 1))
-
-
-def to_repair(stack: Floats, names: Sequence[str], psd: Sequence[bool], repair: bool) -> list[int]:
-    """Warn of each indefinite kernel among those not known to be sound, and list those to clip."""
-    action = "its negative eigenvalues are clipped" if repair else "it is used as it is"
-    indefinite = []
-    for m, matrix in enumerate(stack):
-        least = None if psd[m] else negative_eigenvalue(matrix[:, : len(matrix)])
-        if least is not None:
-            indefinite.append(m)
-            warn(
-                f"{names[m]} is not positive semi-definite: its least eigenvalue is "
-                f"{least:.2g} times its largest; {action}."
-            )
-    return indefinite if repair else []
-
-
-def negative_directions(matrix: Floats, training: Ints | None = None) -> Floats:
-    """Find the eigenvectors of the training block that clipping removes, as columns.
-
-    They have an entry for each row of `matrix`, which is 0 outside the training rows.
-    """
-    from scipy import linalg
-
-    rows = np.arange(len(matrix)) if training is None else training
-    distinct, index, roots = without_repeats(matrix, rows)
-    _, vectors = linalg.eigh(
-        distinct.T, subset_by_value=(-np.inf, 0), overwrite_a=True, check_finite=False
-    )
-    directions = np.zeros((len(matrix), vectors.shape[1]), matrix.dtype)
-    directions[rows] = (vectors / roots[:, None])[index]
-    return directions
-
-
-def clipped(values: Floats, directions: Floats) -> Floats:
-    """Project the directions out of rows of kernel values, be they training or test rows."""
-    return values - (values @ directions) @ directions.T
-
-
-def clip_into(out: Floats, matrix: Floats, directions: Floats) -> None:
-    """Write `clipped` of every column of `matrix`, without a temporary matrix of that size."""
-    # Apart, so that a test set's columns cannot change even a rounding in the others.
-    for columns in (slice(len(matrix)), slice(len(matrix), None)):
-        amounts = directions.T @ matrix[:, columns]
-        for start in range(0, len(matrix), BAND):
-            band = slice(start, start + BAND)
-            np.subtract(matrix[band, columns], directions[band] @ amounts, out=out[band, columns])

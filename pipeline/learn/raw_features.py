@@ -8,7 +8,8 @@ from scipy.spatial.distance import pdist
 from pipeline.arrays import Floats
 from pipeline.errors import InputError
 from pipeline.kernels.numeric import Gaussian, Linear, Numeric, Polynomial
-from pipeline.learn.matrices import check_gram, clipped, negative_directions, to_repair
+from pipeline.learn.matrices import check_gram
+from pipeline.learn.repair import clipped, negative_directions, to_repair
 
 KERNELS = ("precomputed", "linear", "gaussian", "polynomial")
 DISTANCE_ROWS = 2000  # evenly spaced ones are enough for a median

@@ -10,6 +10,7 @@ from pipeline.arrays import Floats, Ints
 from pipeline.errors import InputError
 from pipeline.learn import matrices
 from pipeline.learn.method import Fit, Form, Method
+from pipeline.learn.repair import NegativePart, clip_into, clipped, negative_directions, to_repair
 from pipeline.learn.sharing import coefficients_on_plain_kernel, share_between_domains
 
 
@@ -41,20 +42,26 @@ class Stack:
     form: Form  # under "mean" and "product", the kernels are already combined in one matrix
     scales: list[float]  # by which each kernel was divided
     mix: Floats  # each kernel's share of their mean
-    indefinite: list[int]  # the matrices to repair on each training set
+    indefinite: dict[int, NegativePart]  # the matrices to repair on each training set
     repaired_names: list[str]
     domains: Ints  # of the columns, as in `sharing`
 
     def directions(self, training: Ints) -> dict[int, Floats]:
         """Find what repair takes out of each indefinite matrix, for these training rows."""
-        return {m: matrices.negative_directions(self.values[m], training) for m in self.indefinite}
+        return {
+            m: negative_directions(self.values[m], training, part)
+            for m, part in self.indefinite.items()
+        }
 
     def repaired(self, directions: Mapping[int, Floats]) -> Floats:
         if not directions:
             return self.values
-        copy = self.values.copy()
-        for m, removed in directions.items():
-            matrices.clip_into(copy[m], self.values[m], removed)
+        copy = np.empty_like(self.values)
+        for m, matrix in enumerate(self.values):
+            if m in directions:
+                clip_into(copy[m], matrix, directions[m])
+            else:
+                copy[m] = matrix
         return copy
 
     def kernel_weights(self, fit: Fit) -> Floats | None:
@@ -70,7 +77,7 @@ class Stack:
         for m, weight in enumerate(fit.kernel_weights):
             coefficients = weight * fit.coefficients.reshape(len(fit.coefficients), -1)
             if m in directions:
-                coefficients = matrices.clipped(coefficients.T, directions[m]).T
+                coefficients = clipped(coefficients.T, directions[m]).T
             if self.domains.any():
                 coefficients, offset = coefficients_on_plain_kernel(coefficients, self.domains)
                 bias = bias + offset
@@ -119,10 +126,10 @@ def build_stack(
     else:
         scales = combine(sources, values[0], mix if form == "mean" else None, scale)
         names, psd = [" × ".join(names)], [all(psd)]
-    indefinite = matrices.to_repair(values, [f"The kernel {name}" for name in names], psd, repair)
     if domains.any():
         for matrix in values:
             share_between_domains(matrix, domains)
+    indefinite = to_repair(values, [f"The kernel {name}" for name in names], psd, repair)
     return Stack(values, form, scales, mix, indefinite, [names[m] for m in indefinite], domains)
 
 
