@@ -31,6 +31,8 @@ ASSERTED = [
     "[eNOS] controls NO signalling through [Src].",
     "[MDM2] binds [LACK].",
     "[MDM2] binds [p53], whereas zinc does not.",
+    "But how does [MDM2] bind [p53]?",
+    "[MDM2] may act through its binding to the core of [p53].",
 ]
 NEGATED = [
     "[MDM2] does not bind [p53].",

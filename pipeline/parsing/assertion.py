@@ -28,7 +28,7 @@ COMPLEMENTS = {
     *("nsubj", "nsubjpass", "csubj", "csubjpass", "dobj", "ccomp", "xcomp", "dep"),
     *("prep_of", "prep_for"),
 }
-LONGEST_HEDGED_PATH = 4  # on a longer one, a hedge is mostly about something else
+LONGEST_HEDGED_PATH = 3  # on a longer one, a hedge is mostly about something else
 BRACKET_DEPTHS = {"(": 1, ")": -1}
 CLAUSE_LINKS = ("advcl", "parataxis")
 CLAUSE_TAGS = ("VBZ", "VBP", "VBD", "MD", "W")  # finite verbs, and words such as "which"
@@ -113,9 +113,17 @@ class Scopes:
             or any(self.stems[token] in cues.DENYING_PREDICATES for token in predicates)
         ):
             return NEGATED
-        is_question = self.words[-1] == "?" and not self.parse.tags[0].startswith("W")
-        is_hedged = is_question or modifiable & self.hedged or stems & cues.HEDGING_GOVERNORS
+        is_hedged = (
+            self.is_yes_or_no_question()
+            or modifiable & self.hedged
+            or stems & cues.HEDGING_GOVERNORS
+        )
         return SPECULATED if is_hedged and len(path) <= LONGEST_HEDGED_PATH else ASSERTED
+
+    def is_yes_or_no_question(self) -> bool:
+        """Tell "Does A bind B?" from "But how does A bind B?", which takes the binding as known."""
+        opening = self.parse.tags[:2]
+        return self.words[-1] == "?" and not any(tag.startswith("W") for tag in opening)
 
     def word_at(self, token: int) -> str:
         return self.words[token] if 0 <= token < len(self.words) else ""
