@@ -11,28 +11,36 @@ from pathlib import Path
 
 import typer
 from ppi_training.corpora import BINDING, DENIED, Corpora, as_raw_text
-from ppi_training.scores import Counts, asserted, by_gold_mentions, gold_items, items_of
+from ppi_training.scores import (
+    Counts,
+    asserted,
+    by_gold_mentions,
+    doubted_items,
+    gold_items,
+    items_of,
+)
 
 import pipeline
 from pipeline.model.model import Model
-from pipeline.parsing.assertion import ASSERTED
 
-PROBABILITIES = (0.3, 0.5, 0.7, 0.9)
+PROBABILITIES = (0.6, 0.8, 0.9)
+LOW_PROBABILITY = 0.2
 
 
 def score_biorelex(model: Model, corpora: Corpora) -> None:
     documents = corpora.biorelex(held_out=True)
     predictions = model.predict(documents)
     true, denied = gold_items(documents, BINDING), gold_items(documents, DENIED)
+    bindings = list(asserted(predictions, BINDING))
     print(f"BioRelEx, {len(documents)} sentences with gold proteins")
-    print("  asserted binding:", Counts.of(items_of(asserted(predictions, BINDING)), true))
+    print("  asserted binding:", Counts.of(items_of(bindings), true))
+    for least in PROBABILITIES:
+        found = items_of(binding for binding in bindings if binding.probability >= least)
+        print(f"    from probability {least}:", Counts.of(found, true))
     edges = items_of(asserted(predictions))
     print(f"  denied bindings that make an edge: {len(edges & denied)} of {len(denied)}")
-    doubted = items_of(p for p in predictions if p.decision > 0 and p.assertion != ASSERTED) - edges
-    print(f"  true bindings found, but negated or speculated: {len(doubted & true)} of {len(true)}")
-    for least in PROBABILITIES:
-        predictions = model.predict(documents, min_probability=least)
-        print(f"  from {least}:", Counts.of(items_of(asserted(predictions, BINDING)), true))
+    doubted = doubted_items(predictions)
+    print(f"  true bindings called negated or speculated: {len(doubted & true)} of {len(true)}")
 
 
 def score_biocreative(model: Model, corpora: Corpora, held_out: bool) -> None:
@@ -53,11 +61,10 @@ def score_biored(model: Model, corpora: Corpora, split: str) -> None:
     human = corpora.only_human(documents)
     ids = {document.id for document in human}
     found = items_of(edge for edge in edges if edge.document in ids)
-    print(f"  by id, the {len(human)} without other species:", Counts.of(found, gold_items(human)))
+    print(f"  the {len(human)} whose related genes are human:", Counts.of(found, gold_items(human)))
     print("  by the gold mention's id:", Counts.of(items_of(edges, identify), gold))
-    for least in PROBABILITIES:
-        found = items_of(asserted(model.predict(raw, min_probability=least)), identify)
-        print(f"  from {least}:", Counts.of(found, gold))
+    found = items_of(asserted(model.predict(raw, min_probability=LOW_PROBABILITY)), identify)
+    print(f"    from probability {LOW_PROBABILITY}:", Counts.of(found, gold))
 
 
 def main(data: Path, model: str = "ppi", development: bool = False) -> None:

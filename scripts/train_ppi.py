@@ -6,9 +6,11 @@ DATA is a folder with the files that docs/ppi.md lists. The constants here were 
 that `score_ppi.py --development` scores.
 """
 
+import math
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import typer
@@ -29,45 +31,57 @@ from pipeline.model.scorers import WeightScorer
 from pipeline.runtime.executor import one_blas_thread
 from pipeline.runtime.outputs import whole_file
 
-# How much an error counts, for `binding` and for `other`. It is 1 in all other corpora.
+
+class Weights(NamedTuple):
+    """How much an error in one corpus counts, in each of the three fits."""
+
+    binding: float = 1
+    other: float = 1
+    second_stage: float = 1
+
+
 CORPUS_WEIGHTS = {
-    "biorelex": (2, 1),
-    "genia": (0.5, 1),
-    "pathways": (0.5, 1),
-    "bioinfer": (0.3, 0.3),
+    "biorelex": Weights(binding=2),
+    "biored": Weights(other=2, second_stage=4),  # whole abstracts, with the tagger's conventions
+    "genia": Weights(0.5, 0.5, 0.5),
+    "pathways": Weights(0.5, 0.5, 0.5),
+    "bioinfer": Weights(0.3, 0.3, 0.3),
 }
 # Added to each class's margin. The corpora leave many regulations unlabelled, and so a machine
 # for `other` that takes them at their word is too cautious.
 OFFSETS = np.array([0, 0.35])
+LEAST_PROBABILITY = 0.4  # of a positive decision
 FEATURES = 250_000  # those with the largest weights are kept, at 16 bytes each
 
 
 def error_weights(pairs: Pairs, labels: Sequence[Labels]) -> Floats:
-    """Make the (pair, class) table of how much each error counts."""
-    weights = np.column_stack([of_class.known for of_class in labels]).astype(float)
-    for corpus, by_class in CORPUS_WEIGHTS.items():
-        weights[pairs.of(corpus)] *= by_class
+    """Weigh each pair's errors, with a column for each class and one for the second stage."""
+    known = [of_class.known & pairs.trainable for of_class in labels]
+    weights = np.column_stack([*known, np.all(known, axis=0)]).astype(float)
+    for corpus, by_fit in CORPUS_WEIGHTS.items():
+        weights[pairs.of(corpus)] *= by_fit
     return weights
 
 
 def second_stage(pairs: Pairs, labels: Sequence[Labels], weights: Floats) -> Decision:
-    """Fit the log odds of an interaction to held-out margins. The threshold is even odds."""
+    """Fit the log odds of an interaction to held-out margins."""
     margins = [
         pairs.held_out_margins(of_class.positive, weights[:, column])
         for column, of_class in enumerate(labels)
     ]
     columns = context_columns((np.column_stack(margins) + OFFSETS).max(axis=1), pairs.neighbours)
     positive = np.any([of_class.positive for of_class in labels], axis=0)
-    pair_weights = weights.min(axis=1) * pairs.trainable
     penalties = np.full(columns.shape[1], CONTEXT_PENALTY)
     penalties[0] = 0
-    return Decision(fit_logistic(columns, softened(positive), pair_weights, penalties).tolist())
+    line = fit_logistic(columns, softened(positive), weights[:, -1], penalties)
+    threshold = math.log(LEAST_PROBABILITY / (1 - LEAST_PROBABILITY))
+    return Decision(line.tolist(), threshold, calibration=(1.0, threshold))
 
 
 def pruned_scorers(pairs: Pairs, fits: Sequence[Fit]) -> list[WeightScorer]:
     weights = np.column_stack([fit.coefficients for fit in fits])
     sizes = np.abs(weights).max(axis=1)
-    is_kept = sizes >= np.sort(sizes)[-FEATURES]
+    is_kept = sizes >= np.sort(sizes)[-FEATURES:].min()
     scorers = []
     source = pairs.source
     for kernel, found, block in zip(

@@ -14,6 +14,7 @@ from pipeline.corpus.options import is_gene_type, reading_options
 from pipeline.corpus.reader import read_documents
 from pipeline.corpus.tally import Tally
 from pipeline.tagging.gene_info import read_gene_info
+from ppi_training.phrases import written_documents
 
 ARCHIVES = ("bc6-pm", "bionlp-2013-ge", "bionlp-2013-pc", "biored", "biorelex")
 FIVE_CORPORA = {
@@ -43,6 +44,7 @@ class Corpora:
             "genia": self.bionlp("ge"),
             "pathways": self.bionlp("pc"),
             "biored": self.biored("Train"),
+            "written": written_documents(),
         }
         for name, file in FIVE_CORPORA.items():
             corpora[name] = read([self.data / "corpora" / file])

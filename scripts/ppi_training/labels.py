@@ -51,18 +51,20 @@ def stating_pairs(pairs: Pairs, guesses: Guesses) -> Bools:
     biorelex = pairs.of("biorelex")
     margins = np.where(biorelex, guesses.binding, np.maximum(guesses.binding, guesses.other))
     is_best = margins == peers_of(pairs.neighbours.entities, margins).best
-    # In BioRelEx one pair of the two entities' mentions must state it. In BioRED none need to.
+    # Where two genes are related, the likeliest pair of their mentions is taken to state it.
     # BioInfer also relates a protein to its family, its parts, and proteins that resemble it.
     states = np.select(
         [biorelex, pairs.of("biored"), pairs.of("bioinfer")],
-        [
-            is_best | (margins > LIKELY),
-            margins > np.where(is_best, POSSIBLE, LIKELY),
-            margins > POSSIBLE,
-        ],
+        [is_best | (margins > LIKELY), is_best | (margins > POSSIBLE), margins > POSSIBLE],
         default=True,
     )
     return pairs.related & states
+
+
+def is_binding_in_biored(pairs: Pairs, guesses: Guesses) -> Bools:
+    """Weigh BioRED's type Bind, which is about the whole abstract, against the sentence."""
+    least = np.where(pairs.typed("Bind"), LIKELY, -LIKELY)
+    return (guesses.binding_if_related > least) & (guesses.binding > POSSIBLE)
 
 
 def class_labels(pairs: Pairs) -> tuple[Labels, Labels]:
@@ -76,12 +78,10 @@ def class_labels(pairs: Pairs) -> tuple[Labels, Labels]:
     unrelated = ~pairs.related & (pairs.asserted | biorelex)
     guesses = guess(pairs, unrelated)
     positive = stating_pairs(pairs, guesses)
-    # BioRED's Bind marks few of its bindings, so it only tips the balance.
-    least = np.where(pairs.of("biored"), np.where(pairs.typed("Bind"), LIKELY, -LIKELY), 0)
     is_binding = np.select(
-        [biorelex, pairs.of("genia", "pathways")],
-        [True, pairs.typed("Binding")],
-        default=guesses.binding_if_related > least,
+        [biorelex, pairs.of("genia", "pathways", "written"), pairs.of("biored")],
+        [True, pairs.typed("Binding"), is_binding_in_biored(pairs, guesses)],
+        default=guesses.binding_if_related > 0,
     )
     known = positive | unrelated
     may_be_other = biorelex & unrelated & (guesses.other > POSSIBLE)

@@ -19,6 +19,7 @@ from pipeline.learn.svm.linear import Linear
 from pipeline.parsing.assertion import ASSERTED, assertions
 
 KERNELS = ("sl:part=global", "kbsps:q_max=3", "cues")
+METHOD = Linear()
 COST = 1.0
 FOLDS = 5
 SEED = 0
@@ -38,7 +39,7 @@ class Pairs:
         self.task = problem.task
         self.origin = datasets[0].origin
         self.kernels = [problem.bound(read_kernel(spec)) for spec in KERNELS]
-        self.source = problem.features(self.kernels, scale=True, landmarks=1)
+        self.source = problem.features(self.kernels, METHOD)
         documents = [document for dataset in datasets for document in dataset.documents]
         self.neighbours = Neighbours.of(documents)
         self.related: Bools = self.task.targets.any(axis=1)
@@ -62,7 +63,7 @@ class Pairs:
     def fit(self, positive: Bools, weights: Floats | Bools) -> Fit:
         """Fit one machine to the pairs that have weight, and score all pairs."""
         targets = Targets(positive, (weights * self.trainable).astype(float))
-        return Linear().fit(self.source.features, targets, COST, np.arange(len(positive)), SEED)
+        return METHOD.fit(self.source.features, targets, COST, np.arange(len(positive)), SEED)
 
     def held_out_margins(self, positive: Bools, weights: Floats) -> Floats:
         """Score each pair by a machine that saw neither its document nor its sentence."""

@@ -62,6 +62,14 @@ def items_of(predictions: Iterable[Prediction], identify: Identify = given_ids) 
     return items
 
 
+def doubted_items(predictions: Iterable[Prediction]) -> set[Item]:
+    """Collect the pairs of concepts whose best-scored mentions are negated or speculated."""
+    best = {}
+    for found in sorted(predictions, key=lambda found: found.score):
+        best.update(dict.fromkeys(items_of([found]), found))
+    return {item for item, found in best.items() if found.assertion != ASSERTED}
+
+
 def by_gold_mentions(documents: Sequence[Document]) -> Identify:
     """Identify a tagged name by the gold mention that it overlaps, or else by its own text."""
     mentions = {document.id: document.mentions for document in documents}
