@@ -251,7 +251,12 @@ def corpus_digest(paths: Sequence[Path]) -> str:
 
 
 def sample_fingerprints(table: Table) -> Hashes:
-    """Hash each sample's values, whatever the order of the columns."""
+    """Hash each sample's values, whatever the order of the columns.
+
+    Only seven digits count, because a copy that went through R or a spreadsheet has lost the last.
+    """
     order = np.argsort(table.names)
-    samples = (sample[order].astype(np.float64) + 0.0 for sample in table.values)  # -0.0 is 0.0
-    return np.array([xxhash.xxh3_64_intdigest(sample.tobytes()) for sample in samples], np.uint64)
+    samples = (sample[order].astype(np.float32) + 0.0 for sample in table.values)  # -0.0 is 0.0
+    with np.errstate(over="ignore"):
+        digests = [xxhash.xxh3_64_intdigest(sample.tobytes()) for sample in samples]
+    return np.array(digests, np.uint64)

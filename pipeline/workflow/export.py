@@ -10,6 +10,7 @@ import numpy as np
 from pipeline.arrays import Array, Ints
 from pipeline.cache.matrices import check_space
 from pipeline.cache.rows import ROWS
+from pipeline.data.copies import row_fingerprints
 from pipeline.data.datasets import CorpusDataset, Dataset, check_fit, load
 from pipeline.data.fold_files import write_folds
 from pipeline.data.grams import bind, check_dtype, gram_of, naming_the_pair
@@ -147,7 +148,8 @@ def export_libsvm(job: Export, folds: Ints, dtype: str, folder: Path) -> list[Pa
     dataset, guard = job.dataset, job.guard
     size = len(dataset) ** 2 * LIBSVM_BYTES * int(folds.max()) * len(job.kernels)
     check_space(folder.absolute(), size, "This libsvm export")
-    parts = exports.libsvm_parts(dataset.rows.labels, folds, dataset.fingerprints)
+    [fingerprints] = row_fingerprints([dataset])
+    parts = exports.libsvm_parts(dataset.rows.labels, folds, fingerprints)
     files_of = {
         name: {guard.inside(folder / name, file): rows for file, rows in parts.items()}
         for name in job.kernels
@@ -191,7 +193,8 @@ def export_arrays(job: Export, folds: Ints, dtype: str, format: str, path: Path)
     variables["kernels"] = [str(kernel) for kernel in job.kernels.values()]
     variables["ids"] = dataset.rows.ids
     variables["groups"] = dataset.rows.groups
-    variables["fingerprints"] = np.unique(dataset.fingerprints, return_inverse=True)[1] + 1
+    [fingerprints] = row_fingerprints([dataset])
+    variables["fingerprints"] = np.unique(fingerprints, return_inverse=True)[1] + 1
     if not job.is_binary:
         variables["classes"] = job.classes.names
         variables["membership"] = job.classes.membership
