@@ -101,3 +101,9 @@ def test_a_stream_that_the_shell_opened_is_written_to_and_not_replaced(mode, exp
         save(OutputGuard([], None).file("stdout"))
         stream.write(b" later")
     assert Path("all.tsv").read_text() == expected
+
+
+def test_a_file_of_kernels_is_an_input():
+    pipeline.load_code(write("mine.py", "import pipeline"))
+    with pytest.raises(InputError, match="is an input"):
+        OutputGuard([], None).file("mine.py")

@@ -6,6 +6,7 @@ from pathlib import Path
 from pipeline.cache.store import CURRENT, Cache
 from pipeline.corpus.sources import files_in
 from pipeline.errors import InputError
+from pipeline.kernels.lookup import code_files
 from pipeline.runtime.arguments import Folder
 from pipeline.runtime.outputs import RecordedPath, check_output, written_by_us
 
@@ -25,7 +26,7 @@ class OutputGuard:
             path: f"a source of the data set {dataset}"
             for dataset, path in self.cache.all_sources()
         }
-        roles |= {Path(path).expanduser(): "an input" for path in inputs}
+        roles |= {Path(path).expanduser(): "an input" for path in (*inputs, *code_files)}
         # What each protected folder or file is, for the message.
         self.folders = {path: role for path, role in roles.items() if path.is_dir()}
         self.files = {

@@ -22,6 +22,8 @@ HOW_TO_SUPPLY = (
     "or in Python define it before you load the model."
 )
 
+code_files: set[Path] = set()  # those that `load_code` has run, which no output may replace
+
 
 def read_kernel(given: KernelLike) -> Kernel:
     """Return the kernel that a spec, a kernel object or a decorated function stands for."""
@@ -69,6 +71,7 @@ def load_code(path: str | Path) -> None:
     """Run a user's Python file, so that the kernels that it defines can be named."""
     if not Path(path).is_file():
         raise InputError(f"{path} is not a file. Give --code a Python file that defines kernels.")
+    code_files.add(Path(path).absolute())
     try:
         runpy.run_path(str(path), run_name="pipeline_user_code")
     except Exception as error:  # the user's code may raise anything
