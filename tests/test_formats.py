@@ -1,6 +1,7 @@
 """Standoff, PubMed XML, JATS and plain text, and how formats and folders are told apart."""
 
 import gzip
+import json
 import random
 import re
 from pathlib import Path
@@ -284,3 +285,19 @@ def test_a_damaged_file_gives_a_sound_result_or_an_input_error(name, rounds=150)
 def test_every_document_is_yielded_even_without_a_pair():
     found, _ = candidates(write("p.xml", PUBMED))
     assert [(document.id, document.sentences) for document in found] == [("11", []), ("12", [])]
+
+
+@pytest.mark.parametrize(
+    ("written", "name"),
+    [("Background", "introduction"), ("Materials and Methods", "methods"), ("Figures", "figure")],
+)
+def test_a_section_has_one_name_in_every_format(written, name):
+    section_type = {"introduction": "INTRO", "methods": "METHODS", "figure": "FIG"}[name]
+    files = {
+        "a.txt": f"{written}\nText.",
+        "b.xml": f"<article><body><sec><title>{written}</title><p>Text.</p></sec></body></article>",
+        "c.json": json.dumps({"passages": [{"text": "Text.", "infons": {"type": section_type}}]}),
+        "d.pubtator": f"1|{section_type}|Text.",
+    }
+    found, _ = documents(*(write(file, content) for file, content in files.items()))
+    assert [document.sections[-1].name for document in found] == [name] * 4

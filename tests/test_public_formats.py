@@ -135,7 +135,7 @@ def test_pubtator3(unpack):
     assert (text.mentions, text.relations) == (structured.mentions, structured.relations)
     [full], _ = candidates(*folder.glob("*full*"), new_text=True, strict=True)
     assert {"results", "abstract"} <= {s.section for s in full.sentences}
-    assert not {"ref", "abbr"} & {s.section for s in full.sentences}
+    assert not {"references", "abbreviations"} & {s.section for s in full.sentences}
 
 
 def test_chemprot_as_documents(unpack):

@@ -18,6 +18,7 @@ from pipeline.corpus.formats.bioc_records import (
     json_records,
     xml_records,
 )
+from pipeline.corpus.formats.section_names import usual_name
 from pipeline.corpus.formats.untagged import marked_if_tagged
 from pipeline.corpus.offsets import Unit, character_counter, extent, fit_of, utf8_length
 from pipeline.corpus.options import Options
@@ -108,7 +109,7 @@ class Layout:
         self.text = "".join(self.parts)
 
     def add_passage(self, passage: Passage) -> list[Piece]:
-        name = infon(passage.infons, "section_type", "type").lower()
+        name = usual_name(infon(passage.infons, "section_type", "type"))
         pieces = []
         for sentence in passage.sentences or ():
             pieces.append(self.add_text(sentence, name, GivenSentence()))

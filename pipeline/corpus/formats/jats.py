@@ -9,6 +9,7 @@ from lxml import etree
 from pipeline.corpus.document import Document, joined
 from pipeline.corpus.files import local_name, stem_of, xml_elements
 from pipeline.corpus.formats.markup import blocks_in, named_blocks
+from pipeline.corpus.formats.section_names import usual_name
 from pipeline.corpus.options import Options
 from pipeline.corpus.tally import Tally
 
@@ -74,4 +75,4 @@ def blocks_under(holder: etree._Element, name: str) -> Iterator[tuple[str, str]]
 
 def title_of(section: etree._Element) -> str:
     titles = [text for title in section.iterchildren("{*}title") for text in blocks_in(title)]
-    return NUMBERING.sub("", " ".join(titles)[:100]).lower()
+    return usual_name(NUMBERING.sub("", " ".join(titles)[:100]))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pipeline.corpus.document import Document, Section
 from pipeline.corpus.files import read_text, stem_of
+from pipeline.corpus.formats.section_names import usual_name
 from pipeline.corpus.options import Options
 from pipeline.corpus.tally import Tally
 
@@ -28,9 +29,9 @@ def sections_of(text: str) -> list[Section]:
     ends = [heading.start() for heading in headings[1:]] + [len(text)]
     sections = []
     for heading, end in zip(headings, ends, strict=False):
-        name = heading[1].lower()
+        name = usual_name(heading[1])
         # A list of abbreviations often stands before prose that has no heading of its own.
-        if name.endswith("abbreviations") and (first := PARAGRAPH.search(text, heading.end(), end)):
+        if name == "abbreviations" and (first := PARAGRAPH.search(text, heading.end(), end)):
             end = first.end()
         sections.append(Section(name, heading.start(), heading.end()))
         sections.append(Section(name, heading.end(), end))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pipeline.corpus.document import Document, Relation, joined
 from pipeline.corpus.files import UnreadableFileError, open_text
+from pipeline.corpus.formats.section_names import usual_name
 from pipeline.corpus.formats.untagged import marked_if_tagged
 from pipeline.corpus.offsets import fit_of
 from pipeline.corpus.options import Options
@@ -93,7 +94,7 @@ def blocks(path: Path, tally: Tally) -> Iterator[Block]:
             line = whole_line.rstrip("\n").lstrip("\ufeff")  # joined files keep each one's mark
             if match := TEXT.match(line):
                 identifier = match[1].strip()
-                name = match[2].lower()
+                name = usual_name(match[2])
                 name = SECTION_NAMES.get(name, name)
                 if block is None or not block.takes_text(identifier, name):
                     if block is not None:
