@@ -257,7 +257,7 @@ def test_documents_built_in_python():
     pipeline.parse((document for document in (related, unrelated)), name="mine")
     assert pipeline.load("mine").rows.labels.tolist() == [1, -1]
     assert pipeline.parse([related, unrelated], name="mine")[0].cached
-    assert pipeline.parse(related, name="mine")[0].pairs == 1
+    assert pipeline.parse(related, name="mine", replace=True)[0].pairs == 1
     with pytest.raises(InputError, match="given in Python"):
         pipeline.parse(write("mine.xml", corpus_xml(*TEXTS)))
 
@@ -466,3 +466,21 @@ def test_a_cached_matrix_needs_no_heavy_library(corpus):
         imported = {line.split("|")[-1].strip() for line in log.splitlines()}
         assert "typer" in imported
         assert not imported & {"numba", "spacy", "nltk", "sklearn", "scipy", "pandas"}
+
+
+def test_data_from_python_keeps_its_name_unless_it_is_replaced():
+    def store_frame(first=0.5, labels=(0, 1), **options):
+        return pipeline.table(pd.DataFrame({"g": [first, 0.1], "y": labels}), "y", **options)
+
+    def store_text(text="A binds B.", relations=(), **options):
+        mentions = [Mention("a", "A", ((0, 1),)), Mention("b", "B", ((8, 9),))]
+        return pipeline.parse(Document("d", text, mentions, relations), name="mine", **options)[0]
+
+    store_frame()
+    store_text()
+    assert store_frame(labels=(1, 0)).cached
+    assert store_text(relations=[Relation("a", "b")]).positives == 1
+    for store, other in ((store_frame, 0.7), (store_text, "A helps B.")):
+        with pytest.raises(InputError, match="replace=True"):
+            store(other)
+        assert not store(other, replace=True).cached

@@ -71,20 +71,24 @@ def summary(dataset: Dataset, cached: bool) -> Parsed:
 
 
 def check_name_is_free(cache: Cache, full_name: str, sources: Sequence[Path], content: str) -> None:
-    """Refuse a name that another source has. An edited, moved or copied source keeps its own."""
+    """Refuse a name that another source has. An edited, moved or copied source keeps its own.
+
+    Data that was given in Python has no file, so only its `content` shows that it is the same.
+    """
     try:
         holders = cache.sources(full_name)
     except DamagedEntry:  # as it is when the name is new
         return
-    if {path.resolve() for path in holders} == {path.resolve() for path in sources}:
+    if sources and {path.resolve() for path in holders} == {path.resolve() for path in sources}:
         return
     with suppress(DamagedEntry):
         if current_dataset(cache, full_name).manifest.content == content:
             return
-    holder = ", ".join(map(str, holders)) or "data that was given in Python"
+    holder = ", ".join(map(str, holders)) or "other data that was given in Python"
+    options = "--name, or pass --replace" if sources else "name=, or pass replace=True"
     raise InputError(
         f"The name {bare_name(full_name)!r} already stands for {holder}. "
-        "Choose another with --name, or pass --replace."
+        f"Choose another with {options}."
     )
 
 

@@ -127,6 +127,11 @@ def named_sources(
     return sources
 
 
+def texts_digest(documents: Sequence[Document]) -> str:
+    """Hash the documents' texts, which stay the same when a user corrects their annotations."""
+    return key_of([str(document.text) for document in documents])
+
+
 class Corpus:
     """One corpus on its way into the cache."""
 
@@ -147,7 +152,7 @@ class Corpus:
         self.genes = genes
         self.full_name = f"{safe_name(source.name)}@{safe_name(parser.label)}"
         self.signature: dict[str, object] = dict(parser.signature())
-        self.content = source.digest()
+        self.content = source.digest() if source.paths else texts_digest(in_memory)
         self.request = "" if in_memory else self.request_key()
         self.found: Dataset | None = None
         self.documents: list[Candidates] = []
@@ -197,7 +202,7 @@ class Corpus:
         self.documents = list(track(stream, "Reading"))
         self.corpus_content = corpus_digest(self.source.paths)
         subject = ", ".join(map(str, self.source.paths)) or self.source.name
-        if self.source.digest() != self.content:
+        if self.source.paths and self.source.digest() != self.content:
             raise InputError(f"{subject} changed while it was being read. Run `parse` again.")
         self.tally.finish(self.options)
         if not any(document.sentences for document in self.documents):
