@@ -32,7 +32,7 @@ class Pairs:
         self, corpora: Mapping[str, list[Document]], held_out: Iterable[Document], cache: Path
     ) -> None:
         for name, documents in corpora.items():
-            pipeline.parse(documents, name=name, cache=cache)
+            pipeline.parse(documents, name=name, replace=True, cache=cache)
         self.names = list(corpora)
         datasets = [pipeline.load(name, cache=cache) for name in self.names]
         problem = Problem.of_datasets(datasets, [], "types")
