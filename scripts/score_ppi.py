@@ -21,15 +21,23 @@ from ppi_training.scores import (
 )
 
 import pipeline
+from pipeline.corpus.document import Document
 from pipeline.model.model import Model
+from pipeline.model.prediction import Predictions
 
 PROBABILITIES = (0.6, 0.8, 0.9)
 LOW_PROBABILITY = 0.2
 
 
+def predicted(model: Model, documents: list[Document], least: float | None = None) -> Predictions:
+    predictions = model.predict(documents, min_probability=least)
+    assert isinstance(predictions, Predictions)
+    return predictions
+
+
 def score_biorelex(model: Model, corpora: Corpora) -> None:
     documents = corpora.biorelex(held_out=True)
-    predictions = model.predict(documents)
+    predictions = predicted(model, documents)
     true, denied = gold_items(documents, BINDING), gold_items(documents, DENIED)
     bindings = list(asserted(predictions, BINDING))
     print(f"BioRelEx, {len(documents)} sentences with gold proteins")
@@ -45,7 +53,7 @@ def score_biorelex(model: Model, corpora: Corpora) -> None:
 
 def score_biocreative(model: Model, corpora: Corpora, held_out: bool) -> None:
     documents = corpora.only_human(corpora.biocreative_half(held_out))
-    predictions = model.predict([as_raw_text(document) for document in documents])
+    predictions = predicted(model, [as_raw_text(document) for document in documents])
     found = items_of(asserted(predictions, BINDING))
     print(f"BioCreative VI, {len(documents)} raw abstracts whose interacting genes are human")
     print("  asserted binding, by id:", Counts.of(found, gold_items(documents)))
@@ -55,7 +63,7 @@ def score_biored(model: Model, corpora: Corpora, split: str) -> None:
     documents = corpora.biored(split)
     raw = [as_raw_text(document) for document in documents]
     gold, identify = gold_items(documents), by_gold_mentions(documents)
-    edges = list(asserted(model.predict(raw)))
+    edges = list(asserted(predicted(model, raw)))
     print(f"BioRED {split}, {len(documents)} raw abstracts")
     print("  any type, by id:", Counts.of(items_of(edges), gold))
     human = corpora.only_human(documents)
@@ -63,7 +71,7 @@ def score_biored(model: Model, corpora: Corpora, split: str) -> None:
     found = items_of(edge for edge in edges if edge.document in ids)
     print(f"  the {len(human)} whose related genes are human:", Counts.of(found, gold_items(human)))
     print("  by the gold mention's id:", Counts.of(items_of(edges, identify), gold))
-    found = items_of(asserted(model.predict(raw, min_probability=LOW_PROBABILITY)), identify)
+    found = items_of(asserted(predicted(model, raw, LOW_PROBABILITY)), identify)
     print(f"    from probability {LOW_PROBABILITY}:", Counts.of(found, gold))
 
 
