@@ -174,6 +174,7 @@ UNKNOWN = {
     "README.txt": ("About.", "is a README"),
     "LICENSE-MIT.txt": ("Terms.", "is a README or a licence"),
     "table.csv": ("a,b\n", "is in no known format"),
+    "edges.txt": ("4193\t7157\t4193\t7157\tMDM2\tTP53\n", "it is a table"),
     "page.txt": ("<!DOCTYPE html><html><p>a<br></p>", "its root is <html>"),
     "other.json": ('{"a": 1}', "is not BioC JSON"),
     "alone.ann": (A1, "Put their .txt beside them"),

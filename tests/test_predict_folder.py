@@ -166,3 +166,10 @@ def test_a_cluster_survives_the_death_of_a_worker(papers):
     assert (result.files, result.failed) == (4, {})
     assert outputs() == outputs("local")
     assert Path("edges.tsv").read_text() == Path("local.tsv").read_text()
+
+
+@pytest.mark.parametrize("out", ["in/pairs.txt", "in/pairs/"])
+def test_a_rerun_does_not_read_its_outputs_among_the_papers(papers, out):
+    for _ in range(2):
+        result = predict(out=out, edges="in/edges.tsv", network="in/page.html", strict=True)
+        assert (result.documents, result.pairs) == (3, 9)

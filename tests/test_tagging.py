@@ -234,3 +234,11 @@ def test_no_input_is_replaced(out):
     Path("mouse").write_text(MOUSE)
     with pytest.raises(InputError, match="is an input"):
         pipeline.tag("paper.txt", out=out, genes="mouse")
+
+
+def test_a_rerun_does_not_read_its_output_among_the_papers():
+    Path("in").mkdir()
+    for text in ("MDM2 binds p53.", "RAD51 binds BRCA2."):
+        Path("in/a.txt").write_text(text)
+        pipeline.tag("in", out="in/tagged.pubtator")
+        assert [document.text.strip() for document in read_back("in/tagged.pubtator")] == [text]

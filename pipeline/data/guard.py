@@ -1,10 +1,10 @@
 """The one check that every verb makes before it writes a user's file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pipeline.cache.store import CURRENT, Cache
-from pipeline.corpus.sources import files_in
+from pipeline.corpus.sources import SourceFile, files_in, source_files
 from pipeline.errors import InputError
 from pipeline.kernels.lookup import code_files
 from pipeline.runtime.arguments import Folder
@@ -65,6 +65,17 @@ class OutputGuard:
             )
         return RecordedPath(path)
 
+    def is_output(self, path: Path) -> bool:
+        return path.resolve() in self.outputs
+
+    def without_outputs(self, source: Path) -> Sequence[Path | SourceFile]:
+        """Give what to read of a source, so that a rerun does not read its own last results."""
+        if not any(output.is_file() for output in self.outputs):
+            return [source]
+        files = source_files([source])
+        inputs = [file for file in files if not self.is_output(file.path)]
+        return inputs if 0 < len(inputs) < len(files) else [source]
+
     def checked_file(self, given: str | Path) -> Path:
         path = check_output(given)
         if ".." in path.parts and not path.exists():
@@ -72,7 +83,7 @@ class OutputGuard:
         if path.exists() and not path.is_file():  # a pipe or a terminal holds nothing to lose
             return path
         self.check_outside_cache(path)
-        if path.resolve() in self.outputs:
+        if self.is_output(path):
             raise InputError(f"{path} is named for two outputs. Give each its own file.")
         self.outputs.add(path.resolve())
         if path.exists() and (role := self.files.get(identity_of(path))):

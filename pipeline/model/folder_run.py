@@ -71,8 +71,8 @@ def plan_tasks(paths: Sequence[Path], folder: Path, guard: OutputGuard) -> list[
     for path in paths:
         for source in source_files([path]):
             file = Path(os.path.abspath(source.path))
-            is_earlier_output = source.in_folder and file.suffix == ".tsv" and written_by_us(file)
-            if file not in sources and not is_earlier_output:
+            is_earlier_tsv = source.in_folder and file.suffix == ".tsv" and written_by_us(file)
+            if not (file in sources or is_earlier_tsv or guard.is_output(file)):
                 sources[file] = source._replace(path=file)
                 names[file] = source.path.relative_to(path) if path.is_dir() else Path(file.name)
     folder = folder.absolute()  # a cluster's workers may stand in another directory

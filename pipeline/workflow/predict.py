@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from pipeline.corpus.document import Document
 from pipeline.corpus.formats import FORMAT_LIST
+from pipeline.corpus.reader import Readable
 from pipeline.corpus.sources import files_in, locate
 from pipeline.corpus.tally import Tally
 from pipeline.data.guard import OutputGuard
@@ -183,7 +184,7 @@ def predict(
             fill_folder(result, scorer, paths, guard, tally, builder)
             tally.finish(scorer.options)
         else:
-            fill_file(result, scorer, [readable_source(s) for s in given], tally, builder)
+            fill_file(result, scorer, readable_sources(given, guard), tally, builder)
         if builder is not None:
             write_network(result, scorer, builder)
     result.documents = tally.documents
@@ -199,17 +200,25 @@ def input_files(model: Model, paths: Sequence[Path], genes: str | Path | None) -
     return [model.path, *paths, *beside, *map(Path, listed(genes))]
 
 
-def readable_source(source: object) -> Path | Document:
-    if not isinstance(source, Path | Document):
-        kind = type(source).__name__
-        raise InputError(f"This model reads text, not a {kind}. Give files, folders or Documents.")
-    return source
+def readable_sources(given: Sequence[object], guard: OutputGuard) -> list[Readable]:
+    sources: list[Readable] = []
+    for source in given:
+        if isinstance(source, Document):
+            sources.append(source)
+        elif isinstance(source, Path):
+            sources += guard.without_outputs(source)
+        else:
+            kind = type(source).__name__
+            raise InputError(
+                f"This model reads text, not a {kind}. Give files, folders or Documents."
+            )
+    return sources
 
 
 def fill_file(
     result: Predicted,
     scorer: TextScorer,
-    sources: Sequence[Path | Document],
+    sources: Sequence[Readable],
     tally: Tally,
     builder: NetworkBuilder | None,
 ) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pipeline.corpus.document import Document
 from pipeline.corpus.options import reading_options
-from pipeline.corpus.reader import read_documents
+from pipeline.corpus.reader import Readable, read_documents
 from pipeline.corpus.sources import locate
 from pipeline.corpus.tally import Tally
 from pipeline.data.guard import OutputGuard
@@ -93,10 +93,14 @@ def tag(
     given: list[str | Path | Document] = listed(sources)
     if not given:
         raise InputError("There is nothing to tag. Give a file, a folder or a Document.")
-    readable = [source if isinstance(source, Document) else locate(source) for source in given]
+    located = [source if isinstance(source, Document) else locate(source) for source in given]
     gene_file = None if genes is None else Path(genes).expanduser().absolute()
-    inputs = [path for path in [*readable, gene_file] if isinstance(path, Path)]
-    target = OutputGuard(inputs, cache).file(out)
+    inputs = [path for path in [*located, gene_file] if isinstance(path, Path)]
+    guard = OutputGuard(inputs, cache)
+    target = guard.file(out)
+    readable: list[Readable] = []
+    for source in located:
+        readable += [source] if isinstance(source, Document) else guard.without_outputs(source)
     load_tagger(gene_file)  # a bad file is refused before any work
 
     tally = Tally()

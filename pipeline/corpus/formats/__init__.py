@@ -97,6 +97,10 @@ def detect(path: Path) -> Format:
             "efetch and retmode=xml, or from PubTator3."
         )
     if pubtator.resembles(start):
+        if not pubtator.has_text(start):
+            raise UnknownFormatError(
+                f'{path} has no text: it is a table, or PubTator without lines like "1|t|Title".'
+            )
         return PUBTATOR
     if standoff.resembles(start):
         raise UnknownFormatError(f"{path} holds standoff annotations. Put their .txt beside them.")

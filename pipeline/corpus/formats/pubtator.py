@@ -16,15 +16,21 @@ from pipeline.corpus.tally import Tally
 TEXT = re.compile(r"([^|\t]+)\|([A-Za-z][\w -]{0,40})\|")
 OFFSET = re.compile(r" *\d{1,12} *")
 SECTION_NAMES = {"t": "title", "a": "abstract"}
-ANY_LINE = re.compile(
-    r"^(?:[^|\t\n]{1,200}\|(?:t|a|title|abstract)\||\d+\|[A-Za-z]\w*\||\S+\t\d+\t\d+\t.*\t)",
+ANY_TEXT = re.compile(
+    r"^(?:[^|\t\n]{1,200}\|(?:t|a|title|abstract)\||\d+\|[A-Za-z]\w*\|)",
     re.MULTILINE | re.IGNORECASE,
 )
+ANY_MENTION = re.compile(r"^\S+\t\d+\t\d+\t.*\t", re.MULTILINE)
 
 
 def resembles(start: str) -> bool:
     """Tell whether any line is PubTator's, so that a damaged file is never taken for prose."""
-    return bool(ANY_LINE.search(start))
+    return bool(ANY_TEXT.search(start) or ANY_MENTION.search(start))
+
+
+def has_text(start: str) -> bool:
+    """Tell PubTator from a table whose lines merely look like mentions, such as a list of edges."""
+    return bool(ANY_TEXT.search(start)) or any(map(TEXT.match, start.splitlines()))
 
 
 class Block:
