@@ -484,3 +484,8 @@ def test_data_from_python_keeps_its_name_unless_it_is_replaced():
         with pytest.raises(InputError, match="replace=True"):
             store(other)
         assert not store(other, replace=True).cached
+
+
+def test_a_data_set_goes_by_its_name(corpus):
+    with pytest.raises(InputError, match="not a Parsed"):
+        pipeline.gram(pipeline.parse(corpus), "sl")

@@ -439,3 +439,11 @@ def test_tmvar(data, model):
     summary = pipeline.predict(model, data / "dialects" / "tmvar.pubtator.txt", out="o.tsv")
     assert (summary.documents, summary.pairs) == (158, len(read("o.tsv")))
     assert summary.pairs > 300
+
+
+def test_a_text_and_a_file_name_are_not_mistaken_for_each_other():
+    with pytest.raises(InputError, match="give a text as a"):
+        pipeline.predict(trained(), "MDM2 binds p53. " * 400, out="pairs.tsv")
+    Path("paper.txt").write_text("MDM2 binds p53.")
+    with pytest.warns(InputWarning, match="is scored as a text"):
+        assert pipeline.load_model(trained()).predict("paper.txt") == []

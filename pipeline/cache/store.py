@@ -52,6 +52,9 @@ def bare_name(full_name: str) -> str:
 
 def matching(name: str, full_names: Sequence[str]) -> list[str]:
     """List the data sets that a full or a bare name stands for. Case matters only in a tie."""
+    if not isinstance(name, str):
+        kind = type(name).__name__
+        raise InputError(f'A data set goes by its name, such as "aimed". Give that, not a {kind}.')
     exact = [full for full in full_names if name in (full, bare_name(full))]
     return exact or [
         full for full in full_names if name.lower() in (full.lower(), bare_name(full).lower())

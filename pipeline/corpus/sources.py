@@ -1,5 +1,6 @@
 """From what a user names to files on disk."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ CORPORA = Path("corpora")
 SAMPLE = Path(__file__).with_name("sample.xml")
 ENDINGS = re.compile(r"(\.(n?xml|bioc(json|xml)?|jsonl?|pubtator|txt))+(\.gz)?$", re.IGNORECASE)
 HIDDEN = (".", "__MACOSX")
+SHOWN_CHARACTERS = 300  # of a path in a message
 
 
 class Source(NamedTuple):
@@ -91,9 +93,10 @@ def locate(source: str | Path) -> Path:
     path = Path(source).expanduser()
     if str(source).lower() in PUBLISHED and not path.exists():
         return fetch(str(source).lower(), CORPORA)
-    if not path.exists():
+    if not os.path.exists(path):  # `Path.exists` raises on a name that is too long, as a text is
         raise InputError(
-            f"{path} does not exist. Give a file, a folder or one of: {', '.join(PUBLISHED)}."
+            f"{str(path)[:SHOWN_CHARACTERS]} does not exist. Give a file, a folder or one of: "
+            f"{', '.join(PUBLISHED)}. In Python, give a text as a pipeline.Document."
         )
     if path.is_dir() and not files_in(path):
         raise InputError(f"{path} holds no file. Put the corpus there.")

@@ -12,7 +12,7 @@ from pipeline.corpus.options import reading_options
 from pipeline.corpus.reader import Readable
 from pipeline.corpus.sources import locate
 from pipeline.corpus.tally import Tally
-from pipeline.errors import InputError
+from pipeline.errors import InputError, warn
 from pipeline.model.loading import ModelFile, find_model
 from pipeline.model.prediction import Predictions, SamplePrediction, decision_of
 from pipeline.model.streaming import TextScorer
@@ -200,6 +200,8 @@ def sources_of(inputs: object) -> list[Readable]:
 def readable(identifier: str, given: object) -> Readable:
     """Take a str as a text, and any other path as a file or folder."""
     if isinstance(given, str):
+        if os.path.exists(given) and Path(given).suffix:
+            warn(f"{given!r} is scored as a text. To score the file, give Path({given!r}).")
         return Document(identifier, given)
     if isinstance(given, os.PathLike):
         return locate(Path(given))
