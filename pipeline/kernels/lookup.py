@@ -68,7 +68,18 @@ def read_kernels(
 
 
 def load_code(path: str | Path) -> None:
-    """Run a user's Python file, so that the kernels that it defines can be named."""
+    """Run a user's Python file, so that the kernels that it defines can be named.
+
+    Parameters
+    ----------
+    path : str or Path
+        The file, as for ``--code``.
+
+    Examples
+    --------
+    >>> pipeline.load_code("my_kernels.py")
+    >>> pipeline.evaluate("sample", "between", "svm")
+    """
     if not Path(path).is_file():
         raise InputError(f"{path} is not a file. Give --code a Python file that defines kernels.")
     code_files.add(Path(path).absolute())

@@ -30,8 +30,11 @@ class Diagnostics(NamedTuple):
 
     Examples
     --------
-    >>> model.diagnose(X_test).good
-    True
+    >>> from pipeline.learn import BayesianKernelClassifier
+    >>> K = pipeline.gram("sample", "sl")[0].load()
+    >>> y = pipeline.load("sample").rows.labels
+    >>> model = BayesianKernelClassifier(kernel="precomputed", random_state=0).fit(K, y)
+    >>> model.diagnose(K).good
     """
 
     rhat: float
@@ -91,8 +94,11 @@ class Posterior:
 
     Examples
     --------
-    >>> posterior = BayesianKernelClassifier(kernel="precomputed").fit(K, y).posterior_
-    >>> latent = K @ posterior.coefficients + posterior.bias
+    >>> from pipeline.learn import BayesianKernelClassifier
+    >>> K = pipeline.gram("sample", "sl")[0].load()
+    >>> y = pipeline.load("sample").rows.labels
+    >>> model = BayesianKernelClassifier(kernel="precomputed", random_state=0).fit(K, y)
+    >>> latent = K @ model.posterior_.coefficients + model.posterior_.bias
     """
 
     chains: int
