@@ -173,3 +173,9 @@ def test_a_rerun_does_not_read_its_outputs_among_the_papers(papers, out):
     for _ in range(2):
         result = predict(out=out, edges="in/edges.tsv", network="in/page.html", strict=True)
         assert (result.documents, result.pairs) == (3, 9)
+
+
+@pytest.mark.parametrize("out", ["out/", "pairs.tsv"])
+def test_records_whose_evidence_is_replaced_are_counted(papers, out):
+    write("in/d.txt", pubtator(2, "[B] binds [Z]."))
+    assert predict(out=out).excluded == {"record that a later one replaces in the edges": 1}

@@ -123,14 +123,16 @@ class NetworkBuilder:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
+        self.replaced = 0  # records that had evidence, until a later one took their place
         database.executescript(SCHEMA)
 
     def add(self, findings: Findings) -> None:
         """Add one record's evidence, in place of that of any earlier version of the record."""
-        self.database.execute(
+        deleted = self.database.execute(
             "DELETE FROM evidence WHERE record = ? AND (file != ? OR ?)",
             (findings.record, findings.file, findings.revises),
         )
+        self.replaced += deleted.rowcount > 0
         for found in findings.evidence:
             a, b = sorted((found.first, found.second), key=lambda end: (len(end.node), end.node))
             row = (

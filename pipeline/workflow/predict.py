@@ -187,6 +187,8 @@ def predict(
             fill_file(result, scorer, readable_sources(given, guard), tally, builder)
         if builder is not None:
             write_network(result, scorer, builder)
+            if builder.replaced:
+                tally.excluded["record that a later one replaces in the edges"] = builder.replaced
     result.documents = tally.documents
     result.sentences = tally.sentences
     result.skipped = dict(tally.skipped)
