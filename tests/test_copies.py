@@ -24,15 +24,25 @@ ANSWERS = frame_of(np.random.default_rng(0).integers(2, size=(300, 11)))
     [
         (MEASURED, MEASURED[:20].assign(extra=0.5)),
         (MEASURED, MEASURED[:20].round(14).drop(columns="sample")),
+        (MEASURED, MEASURED[:20].round(2)),
         (ANSWERS, ANSWERS[:20]),
     ],
-    ids=["another column", "fewer digits", "values that are coarse only among many samples"],
+    ids=["another column", "fewer digits", "rounded", "coarse only among many samples"],
 )
 def test_copies_are_found_in_another_table(training, tested):
     pipeline.table(training, "class", name="training")
     pipeline.table(tested, "class", name="tested")
     first, second = row_fingerprints([pipeline.load("training"), pipeline.load("tested")])
     assert np.flatnonzero(np.isin(first, second)).tolist() == list(range(20))
+
+
+def test_an_id_alone_makes_no_copy():
+    pipeline.table(MEASURED[:30], "class", name="first")
+    pipeline.table(
+        MEASURED[30:].assign(sample=MEASURED["sample"][:30].values), "class", name="next"
+    )
+    first, second = row_fingerprints([pipeline.load("first"), pipeline.load("next")])
+    assert not np.isin(first, second).any()
 
 
 def test_an_export_trains_on_samples_that_are_equal_by_chance():
