@@ -8,6 +8,7 @@ from support import corpus_xml, snapshot, write
 
 import pipeline
 from pipeline import InputError
+from pipeline.cli import app
 from pipeline.data.guard import OutputGuard
 from pipeline.runtime.outputs import whole_file
 
@@ -107,3 +108,13 @@ def test_a_file_of_kernels_is_an_input():
     pipeline.load_code(write("mine.py", "import pipeline"))
     with pytest.raises(InputError, match="is an input"):
         OutputGuard([], None).file("mine.py")
+
+
+@pytest.mark.skipif(not Path("/dev/fd").exists(), reason="this system has no /dev/fd")
+@pytest.mark.parametrize("verb", ["tag a.txt", "export my --format penn"])
+def test_a_summary_stays_out_of_an_output_on_stdout(guard, verb, capfd):
+    write("a.txt", "MDM2 binds p53.")
+    app([*verb.split(), "--out", "file"], standalone_mode=False)
+    capfd.readouterr()
+    app([*verb.split(), "--out", "/dev/stdout"], standalone_mode=False)
+    assert capfd.readouterr().out == Path("file").read_text()

@@ -38,4 +38,4 @@ def export(
         labels=labels,
         cache=cache,
     )
-    report(files, as_json, str)
+    report(files, as_json, str, [out])

@@ -1,7 +1,5 @@
 """The `predict` verb."""
 
-import contextlib
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,12 +8,9 @@ from typer import Argument, Exit, Option
 import pipeline
 from pipeline.cli import options
 from pipeline.cli.output import report, skipped
-from pipeline.runtime.outputs import descriptor_of
 
 if TYPE_CHECKING:
     from pipeline.workflow.predict import Predicted
-
-STANDARD_OUTPUT = 1
 
 
 def predict(
@@ -77,10 +72,7 @@ def predict(
             device=device,
             cache=cache,
         )
-    outputs = [path for path in (result.out, result.edges, result.network) if path]
-    stdout_is_taken = STANDARD_OUTPUT in map(descriptor_of, outputs)
-    with contextlib.redirect_stdout(sys.stderr if stdout_is_taken else sys.stdout):
-        report([result], as_json, summary)
+    report([result], as_json, summary, [result.out, result.edges, result.network])
     if result.failed:
         raise Exit(2)
 

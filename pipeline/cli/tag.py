@@ -33,4 +33,4 @@ def tag(
     """Find the genes in papers, give them NCBI Gene ids, and write PubTator."""
     with pipeline.scheduler(scheduler):
         tagged = pipeline.tag(sources, out=out, genes=genes, strict=strict, cache=cache)
-    report([tagged], as_json, totals)
+    report([tagged], as_json, totals, [out])

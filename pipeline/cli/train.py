@@ -39,4 +39,4 @@ def train(
         cache=cache,
     )
     line = "{0.model}: {0.method} on {0.rows:,} rows, of which {0.support_vectors:,} support it"
-    report([trained], as_json, line.format)
+    report([trained], as_json, line.format, [out])
