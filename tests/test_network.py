@@ -134,6 +134,19 @@ def test_nodes_without_ids_are_names():
     assert "Foo" in set(edges.target_symbol)
 
 
+def test_a_name_without_an_id_shares_the_node_of_its_other_form():
+    edges = edges_of(
+        document("d1", "[Far-off oncogene] ([FOO]) is new. The [far-off oncogene] binds [p53]."),
+        document("d2", "[Mouse double minute 2] ([MDM2]) binds [p53]."),
+        document("d3", "[BRCA1] ([BC1]) is old. Then [BC1] binds [p53]."),
+        document("d4", "A [kinase] ([BARD1]) is here. Another [kinase] binds [p53]."),
+        document("d5", "The [far-off oncogene] binds [p53]."),
+    )
+    partners = {node for pair in ends(edges) for node in pair} - {"7157"}
+    assert partners == {"foo", "4193", "672", "kinase", "far-off oncogene"}
+    assert edges.documents.tolist() == ["1"] * 5
+
+
 def test_symbols_come_from_the_users_genes():
     header = "#tax_id GeneID Symbol LocusTag Synonyms dbXrefs chromosome map_location description type_of_gene Symbol_from_nomenclature_authority Full_name_from_nomenclature_authority Nomenclature_status Other_designations Modification_date Feature_type"
     lines = [header] + [

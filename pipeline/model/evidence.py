@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import msgspec
 
@@ -12,6 +12,7 @@ from pipeline.corpus.options import is_gene_type
 from pipeline.corpus.records import Candidates, Mention, Span
 from pipeline.data.labels import BACKWARD, FORWARD
 from pipeline.model.prediction import Prediction
+from pipeline.model.synonyms import is_in_brackets_after, stand_ins
 from pipeline.parsing.assertion import ASSERTED
 from pipeline.runtime.outputs import printable
 
@@ -60,6 +61,7 @@ def findings_of(
 ) -> Findings:
     """Collect the evidence of a document, which has one prediction for each of its pairs."""
     pairs = [(sentence, pair) for sentence in candidates.sentences for pair in sentence.pairs]
+    synonyms = stand_ins(candidates)
     evidence = []
     for (sentence, pair), prediction in zip(pairs, predictions, strict=True):
         if prediction.decision < 0 or prediction.assertion != ASSERTED:
@@ -68,7 +70,7 @@ def findings_of(
         if prediction.type.endswith(BACKWARD):
             mentions.reverse()
         kind = prediction.type.removesuffix(FORWARD).removesuffix(BACKWARD)
-        for first, second in joined_ends(mentions[0], mentions[1], sentence.text):
+        for first, second in joined_ends(mentions[0], mentions[1], sentence.text, synonyms):
             found = Evidence(
                 first=first,
                 second=second,
@@ -86,9 +88,11 @@ def findings_of(
     return Findings(record, document.file, document.format == PUBMED.name, evidence)
 
 
-def joined_ends(first: Mention, second: Mention, text: str) -> list[tuple[End, End]]:
+def joined_ends(
+    first: Mention, second: Mention, text: str, synonyms: Mapping[str, Mention]
+) -> list[tuple[End, End]]:
     """List the pairs of nodes that an interaction of two mentions joins, each once."""
-    firsts, seconds = ends_of(first), ends_of(second)
+    firsts, seconds = ends_of(first, synonyms), ends_of(second, synonyms)
     if {end.node for end in firsts} == {end.node for end in seconds}:
         return []
     if not (first.concepts and second.concepts) and name_one_thing(first, second, text):
@@ -102,15 +106,14 @@ def joined_ends(first: Mention, second: Mention, text: str) -> list[tuple[End, E
 
 def name_one_thing(first: Mention, second: Mention, text: str) -> bool:
     """Tell whether two mentions have one name, or stand as in "tumour necrosis factor (TNF)"."""
-    if tidy(first.text).casefold() == tidy(second.text).casefold():
-        return True
-    earlier, later = sorted((first.spans, second.spans))
-    between = text[earlier[-1][1] : later[0][0]]
-    return between.strip() == "(" and text[later[-1][1] :].lstrip().startswith(")")
+    same_name = tidy(first.text).casefold() == tidy(second.text).casefold()
+    return same_name or is_in_brackets_after(first, second, text)
 
 
-def ends_of(mention: Mention) -> list[End]:
+def ends_of(mention: Mention, synonyms: Mapping[str, Mention]) -> list[End]:
     """Give a mention's nodes: one for each concept, or else one for its name."""
+    if not mention.concepts and (stand_in := synonyms.get(mention.text.casefold())):
+        mention = stand_in._replace(spans=mention.spans)
     name = tidy(mention.text)
     concepts = [usual_form(tidy(concept), mention.type) for concept in mention.concepts]
     if concepts:
