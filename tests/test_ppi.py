@@ -94,6 +94,8 @@ def test_tagged_chemicals_make_no_pairs(model):
     "text",
     [
         "Die Patienten wurden über zwölf Monate beobachtet, und keiner verließ die Studie.",
+        "Les gènes BRCA1 et BRCA2 ont été séquencés chez des patientes.",
+        "MDM2 bindet an p53, und das wurde bei allen Patienten gezeigt.",
         "患者接受了十二个月的随访。没有人退出研究。",
     ],
 )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pipeline.corpus.document import Document, ListedPair
 from pipeline.corpus.gold import Gold, ends_of
 from pipeline.corpus.identities import text_digest
+from pipeline.corpus.language import is_foreign
 from pipeline.corpus.mentions import with_checked_mentions, with_missing_ids_made
 from pipeline.corpus.options import Options
 from pipeline.corpus.records import Candidates, Pair, Sentence
@@ -48,7 +49,10 @@ def candidates_of(
     """Tag, split and pair one document that `read_documents` gave."""
     tally.strict |= options.strict
     if document.raw and tag is not None:
-        document = with_checked_mentions(with_missing_ids_made(tag(document)), tally)
+        if is_foreign(document.text):
+            tally.skip("document that is not in English", document.location, repr(document.id))
+        else:
+            document = with_checked_mentions(with_missing_ids_made(tag(document)), tally)
     tally.types.update(mention.type for mention in document.mentions)
     sentences = split(document, options)
     pairing = Pairing(document, sentences, options, tally, labelling)
