@@ -50,3 +50,12 @@ def test_an_export_trains_on_samples_that_are_equal_by_chance():
     files = pipeline.export("table", "linear", format="libsvm", out="svm", splits=4)
     sizes = [len(file.read_text().splitlines()) for file in files if file.suffix == ".train"]
     assert sizes == [30] * 4
+
+
+def test_a_tested_sample_with_another_column_is_not_trained_on():
+    pipeline.table(MEASURED, "class", name="training")
+    pipeline.table(MEASURED[:20].assign(extra=0.5), "class", name="tested")
+    with pytest.warns(pipeline.InputWarning, match="Left out 20 training samples"):
+        pipeline.evaluate("training", test="tested")
+    with pytest.raises(pipeline.InputError, match="has the column 'extra'"):
+        pipeline.evaluate("training", helpers="tested")

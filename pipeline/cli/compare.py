@@ -17,7 +17,7 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Test whether one saved run beats another, in F1 and in AUC."""
-    comparisons = pipeline.compare(a, b, seed=seed, table=table)
+    comparisons = pipeline.compare(a, b, seed=seed, table=table, cache=cache)
     if as_json:
         print_json(comparisons)
     else:

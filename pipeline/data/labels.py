@@ -60,6 +60,11 @@ def classes_by_row(dataset: Dataset, labels: str) -> list[set[str]]:
     if check_label_kind(labels) == "binary":
         return [{POSITIVE} if label > 0 else set() for label in dataset.rows.labels.tolist()]
     dataset.require("sentences", f"--labels {labels}")
+    if dataset.manifest.format == 1:
+        raise InputError(
+            f"{dataset.name} was parsed by version 0.1, which kept no types or directions. "
+            "Run `parse` on it again."
+        )
     return [
         classes_of_pair(sentence, pair, labels)
         for document in dataset.documents

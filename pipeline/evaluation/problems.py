@@ -10,7 +10,8 @@ import numpy as np
 
 from pipeline.arrays import Bools, Floats, Ints
 from pipeline.cache.rows import Rows
-from pipeline.data.datasets import Dataset
+from pipeline.data.copies import row_fingerprints
+from pipeline.data.datasets import Dataset, TableDataset, check_fit
 from pipeline.data.features import KernelFeatures, features_of
 from pipeline.data.grams import bind, verified_matrix
 from pipeline.data.support import Support
@@ -20,6 +21,7 @@ from pipeline.evaluation.memory import check_memory
 from pipeline.evaluation.task import Part, Task, unit_of
 from pipeline.kernels.kernel import Kernel
 from pipeline.learn.folds import check_classes
+from pipeline.learn.matrices import BAND, check_informative
 from pipeline.learn.methods import AnyMethod
 from pipeline.learn.stack import GramSource, Stack, build_stack, stored_form
 from pipeline.learn.svm.coordinate_descent import Block
@@ -35,6 +37,17 @@ class FeatureSet(NamedTuple):
     features: Features
     by_kernel: list[KernelFeatures]
     landmarks: Support
+
+
+def check_same_columns(training_sets: Sequence[Dataset]) -> None:
+    """Refuse training tables whose matrices would be computed from different columns."""
+    tables = [dataset for dataset in training_sets if isinstance(dataset, TableDataset)]
+    for table in tables[1:]:
+        if differing := set(tables[0].inputs.names) ^ set(table.inputs.names):
+            raise InputError(
+                f"Only one of {tables[0].name} and {table.name} has the column {min(differing)!r}. "
+                "Train on tables with the same columns: `table --ignore` leaves one out."
+            )
 
 
 @dataclass(frozen=True)
@@ -70,7 +83,12 @@ class Problem:
         for group in (main, *([dataset] for dataset in (*helpers, *tests))):
             signs = np.concatenate([dataset.rows.labels for dataset in group])
             check_classes(signs, ", ".join(dataset.name for dataset in group))
-        parts = [Part.of_dataset(dataset, labels) for dataset in datasets]
+        check_fit(datasets, [])
+        check_same_columns([*main, *helpers])
+        parts = [
+            Part.of_dataset(dataset, labels, fingerprints)
+            for dataset, fingerprints in zip(datasets, row_fingerprints(datasets), strict=True)
+        ]
         domains = [0] * len(main) + list(range(1, len(helpers) + 1)) + [0] * len(tests)
         task = Task.of(parts, domains, labels)
         all_folds = np.full(len(task.groups), NEVER_TESTED)
@@ -201,6 +219,8 @@ class Problem:
         for kernel, share in zip(kernels, mix.tolist(), strict=True):
             if isinstance(kernel, GivenMatrix):
                 raise InputError(f"linear needs features, and {kernel} is a matrix. Use rbmkl.")
+            if not kernel.explicit:
+                check_informative(self.sample_matrix(kernel, BAND), f"The kernel {kernel}")
             found = features_of(self.datasets, self.bound(kernel), support)
             lengths = found.squares[: self.training_rows]
             if not lengths.any():

@@ -5,17 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import xxhash
 
-from pipeline.arrays import Bools, Floats, Hashes, Ints
+from pipeline.arrays import Bools, Hashes, Ints
 from pipeline.cache.rows import Rows
 from pipeline.corpus.records import Candidates
-from pipeline.data.datasets import Dataset, TableDataset
+from pipeline.data.datasets import Dataset
 from pipeline.data.labels import POSITIVE, classes_by_row, membership, reversed_class
 from pipeline.evaluation.context import Neighbours
 from pipeline.evaluation.items import Items, items_of
-
-COINCIDENCE = 0.1  # equal samples are one sample if chance would give fewer such twins than this
 
 
 class Part(NamedTuple):
@@ -27,11 +24,7 @@ class Part(NamedTuple):
     documents: Sequence[Candidates] = ()
 
     @classmethod
-    def of_dataset(cls, dataset: Dataset, labels: str) -> "Part":
-        fingerprints = dataset.fingerprints
-        if isinstance(dataset, TableDataset):
-            coarse = could_coincide(dataset.inputs.values, fingerprints)
-            fingerprints = np.where(coarse, fingerprints ^ hashed(dataset.rows.ids), fingerprints)
+    def of_dataset(cls, dataset: Dataset, labels: str, fingerprints: Hashes) -> "Part":
         return cls(dataset.rows, classes_by_row(dataset, labels), fingerprints, dataset.documents)
 
     @classmethod
@@ -45,22 +38,6 @@ def unit_of(documents: Sequence[Candidates]) -> str:
     """Say what the documents' labels are about: pairs of "mentions" or of "concepts"."""
     by_concept = any(document.concept_relations is not None for document in documents)
     return "concepts" if by_concept else "mentions"
-
-
-def hashed(texts: Sequence[str]) -> Hashes:
-    return np.array([xxhash.xxh3_64_intdigest(text.strip().encode()) for text in texts], np.uint64)
-
-
-def could_coincide(values: Floats, fingerprints: Hashes) -> Bools:
-    """Find the samples whose values are too coarse to identify them, so that their ids must."""
-    _, firsts, index = np.unique(fingerprints, return_index=True, return_inverse=True)
-    twins = np.full(len(firsts), float(len(firsts)))  # expected, were the columns independent
-    for column in values.T:
-        _, value_index, counts = np.unique(column[firsts], return_inverse=True, return_counts=True)
-        twins *= counts[value_index] / len(firsts)
-        if twins.max() < COINCIDENCE:
-            break
-    return twins[index] >= COINCIDENCE
 
 
 @dataclass(frozen=True)

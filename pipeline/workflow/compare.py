@@ -9,11 +9,17 @@ from pipeline.errors import InputError
 from pipeline.evaluation.comparison import Comparison, compare_systems
 from pipeline.evaluation.saved import SavedRun, read_saved
 from pipeline.report.table_files import check_table_name, write_comparison_table
+from pipeline.runtime.arguments import Folder
 from pipeline.runtime.records import Records
 
 
 def compare(
-    a: str | Path, b: str | Path, *, seed: int = 0, table: str | Path | None = None
+    a: str | Path,
+    b: str | Path,
+    *,
+    seed: int = 0,
+    table: str | Path | None = None,
+    cache: Folder = None,
 ) -> Records[Comparison]:
     """Test the differences in F1 and AUC between two runs of `evaluate`.
 
@@ -28,6 +34,8 @@ def compare(
         Fixes the resampling.
     table : path, optional
         A .csv or .tex file to write the comparisons to.
+    cache : path, optional
+        The cache, whose data sets' sources `table` may not replace.
 
     Returns
     -------
@@ -41,7 +49,7 @@ def compare(
     >>> pipeline.compare("runs/kbsps", "runs/st")[0].p_value
     """
     paths = [Path(a).expanduser(), Path(b).expanduser()]
-    table_file = None if table is None else OutputGuard(paths, None).file(check_table_name(table))
+    table_file = None if table is None else OutputGuard(paths, cache).file(check_table_name(table))
     comparisons = Records[Comparison]()
     for run_a, run_b in matching_runs(*paths):
         for title_a, title_b in matching_titles(run_a.systems, run_b.systems):
