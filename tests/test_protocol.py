@@ -373,6 +373,12 @@ def test_one_kernel_runs_one_default_method(sample):
     assert [result.title for result in pipeline.evaluate("sample", "sl", splits=2)] == ["svm sl"]
 
 
+def test_train_has_a_default_method_for_any_kernels():
+    parse("c", 12)
+    trained = pipeline.train("c", ["sl", "kbsps"], labels="types", out="m.model")
+    assert (trained.weights, trained.classes) == ([0.5, 0.5], ["down", "up"])
+
+
 def test_too_few_documents_get_advice_that_works():
     parse("c", 2, seed=3)
     with pytest.raises(InputError, match=r"3 training documents or more.* Add data\.$"):

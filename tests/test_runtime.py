@@ -24,7 +24,9 @@ from pipeline.runtime.executor import (
 
 
 def blas_threads():
-    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+    """CVXPY's solvers bring a BLAS that is built without threads."""
+    pools = [pool for pool in threadpool_info() if pool.get("threading_layer") != "disabled"]
+    return {pool["num_threads"] for pool in pools if pool["user_api"] == "blas"}
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ WHOLE = -1  # a fold that holds no row, so that all rows are trained on
 class Job(NamedTuple):
     run: Run
     variant: Variant
-    starts: Mapping[int, Floats | None]  # by class, as in `Trainer`
+    starts: Mapping[int, Floats | None]  # by machine, as in `Trainer`
 
 
 class Trained(NamedTuple):
@@ -46,7 +46,7 @@ class Trained(NamedTuple):
 
     @property
     def kernel_weights(self) -> Floats | None:
-        """Average the kernels' weights over the classes. A product has none."""
+        """Average the kernels' weights over the machines. A product has none."""
         fits = self.system.fits
         if isinstance(self.source, FeatureSet):
             return fits[0].kernel_weights
@@ -60,7 +60,7 @@ class Trained(NamedTuple):
         fits = self.system.fits
         grid = self.variant.tuning.costs
         settings: dict[str, object] = {"C": cost} if grid else {}
-        for name in fits[0].figures:  # the classes' objectives add up; otherwise the worst counts
+        for name in fits[0].figures:  # the machines' objectives add up; otherwise the worst counts
             combine = sum if name == "objective" else max
             settings[name] = combine(fit.figures[name] for fit in fits)
         if inner_f1 is not None:

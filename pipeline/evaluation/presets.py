@@ -15,26 +15,34 @@ class Recipe(NamedTuple):
 
 
 class Preset(NamedTuple):
-    kernels: tuple[str, ...]
-    typed_kernels: tuple[str, ...]  # for types, directions, and relations between concepts
+    kernels: dict[str, float]  # each spec, with its weight in the mean
+    typed_kernels: dict[str, float]  # for types, directions, and relations between concepts
     dense_rows: int  # past this many training rows, it learns without Gram matrices
 
 
 REPORT = Recipe(("sl", "st", "kbsps"), ("svm", "rbmkl", "abmkl", "bmkl"))  # Erdoğan 2012
 TABLES = Recipe(("linear:normalize=false,center=true",), ("svm",))
 
-SYNTAX = ("sl:part=global", "kbsps:q_max=3", "apg", "cues")
-# These read the mentions' types, which can give a binary label away, as they do in LLL.
-MENTIONS = ("mentions", "sl:typed=true,part=global", "kbsps:typed=true,q_max=3")
+SYNTAX = {"sl:part=global": 1.0, "kbsps:q_max=3": 1.0, "apg": 1.0, "cues": 1.0}
+TYPED = {
+    **SYNTAX,
+    "apg": 2.0,
+    # A relation's type often hangs on one word.
+    "sl:n=1,binary=true,part=global": 2.0,
+    "cosine": 1.0,
+    # These read the mentions' types, which can give a binary label away, as they do in LLL.
+    "mentions": 1.0,
+    "sl:typed=true,part=global": 1.0,
+    "kbsps:typed=true,q_max=3": 0.5,
+}
 PRESETS = {
-    "fast": Preset(SYNTAX, (*SYNTAX, *MENTIONS), 10_000),
+    "fast": Preset(SYNTAX, TYPED, 10_000),
     "best": Preset(
-        (*SYNTAX, "encoder", "encoder:mask=false"),
-        (*SYNTAX, *MENTIONS, "encoder:mask=false"),
+        {**SYNTAX, "encoder": 3.0, "encoder:mask=false": 3.0},
+        {**TYPED, "encoder:mask=false": 4.0},
         20_000,
     ),
 }
-ENCODER_WEIGHT = 3  # beside 1 for each other kernel
 TUNING = "threshold=search,context=true"
 
 
@@ -48,7 +56,8 @@ def preset_method(is_dense: bool, is_typed: bool, corpora: int) -> str:
     return f"{'rbmkl:C=4' if is_dense else 'linear:C=2'},{TUNING}"
 
 
-def preset_recipe(name: str, problem: Problem) -> Recipe:
+def preset_recipe(name: str, problem: Problem, weighted: bool = True) -> Recipe:
+    """Fit a preset to a problem. A method that is not `weighted` suits any kernels."""
     if name not in PRESETS:
         raise InputError(f"There is no preset named {name!r}. Choose from: {', '.join(PRESETS)}.")
     preset = PRESETS[name]
@@ -56,10 +65,9 @@ def preset_recipe(name: str, problem: Problem) -> Recipe:
     is_dense = problem.training_rows <= preset.dense_rows
     method = preset_method(is_dense, is_typed, len(problem.main))
     kernels = preset.typed_kernels if is_typed else preset.kernels
-    weights = [ENCODER_WEIGHT if kernel.startswith("encoder") else 1 for kernel in kernels]
-    if max(weights) > 1:
-        method += f",weights={'/'.join(map(str, weights))}"
-    return Recipe(kernels, [method])
+    if weighted and len(set(kernels.values())) > 1:
+        method += ",weights=" + "/".join(f"{weight:g}" for weight in kernels.values())
+    return Recipe(list(kernels), [method])
 
 
 def default_recipe(problem: Problem, for_text: Recipe) -> Recipe:

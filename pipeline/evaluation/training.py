@@ -21,6 +21,8 @@ from pipeline.learn.method import Data, Fit, Method, Targets, Tuning
 from pipeline.runtime.executor import on_threads
 
 INNER_FOLDS = 3
+ANY_CLASS = -1  # stands for the machine that learns all classes together against none
+ANY_SHARE = 0.4  # of that machine's score in each class's margin
 CONTEXT_PENALTY = 30.0  # on the second stage's slopes, but for that of the pair's own score
 
 
@@ -33,8 +35,18 @@ class Choice(NamedTuple):
     converged: bool = True
 
 
+def by_class(by_machine: Floats, classes: int) -> Floats:
+    """Turn scores or coefficients, with a last axis over the machines, into those of the classes.
+
+    Several classes share one more machine, because what makes any relation is much the same.
+    """
+    if classes == 1:
+        return by_machine
+    return (1 - ANY_SHARE) * by_machine[..., :-1] + ANY_SHARE * by_machine[..., -1:]
+
+
 class System(NamedTuple):
-    """A trained system: one machine for each class that its training rows have."""
+    """A trained system: its machines, and the classes that its training rows have."""
 
     classes: Ints
     fits: list[Fit]
@@ -60,6 +72,15 @@ class Trainer(Generic[Data]):
     @property
     def classes(self) -> Ints:
         return np.flatnonzero(self.task.targets[self.training].any(axis=0))
+
+    @property
+    def machines(self) -> list[int]:
+        """List the class that each machine learns against the rest."""
+        classes = self.classes.tolist()
+        return classes if len(classes) == 1 else [*classes, ANY_CLASS]
+
+    def positives_of(self, machine: int) -> Bools:
+        return self.task.positive if machine == ANY_CLASS else self.task.targets[:, machine]
 
     @property
     def validated(self) -> Bools:
@@ -91,20 +112,19 @@ class Trainer(Generic[Data]):
         return weights * (total / weights.sum())
 
     def helpers_alone(self) -> dict[int, Floats | None]:
-        """Fit each class on the helpers alone. Every fold shares them, so each can start there."""
+        """Fit each machine on the helpers alone. Every fold shares them, so each can start there."""
         helpers = self.training & (self.task.domains > 0)
         if self.balances or not self.tuning.costs:  # balancing weighs them anew in each fold
             return {}
         weights = self.row_weights(helpers)
 
-        def dual_of(class_index: int) -> Floats | None:
-            targets = Targets(self.task.targets[:, class_index], weights)
+        def dual_of(machine: int) -> Floats | None:
+            targets = Targets(self.positives_of(machine), weights)
             fit = self.method.fit(self.data, targets, self.costs[0], np.arange(0), self.seed)
             return fit.dual
 
-        in_helpers = self.task.targets[helpers]
-        classes = np.flatnonzero(in_helpers.any(axis=0) & ~in_helpers.all(axis=0)).tolist()
-        return dict(zip(classes, on_threads(dual_of, classes), strict=True))
+        machines = [m for m in self.machines if len(set(self.positives_of(m)[helpers])) == 2]
+        return dict(zip(machines, on_threads(dual_of, machines), strict=True))
 
     def inner_folds(self) -> list[Bools]:
         """Split the validated rows by group or, to learn for an unseen corpus, by corpus."""
@@ -121,15 +141,15 @@ class Trainer(Generic[Data]):
             )
         return [folds == fold for fold in np.unique(folds[validated])]
 
-    def inner_path(self, held_out: Bools, class_index: int) -> tuple[Floats, bool]:
-        """Give one class's (C, held-out row) margins, and whether every fit converged."""
+    def inner_path(self, held_out: Bools, machine: int) -> tuple[Floats, bool]:
+        """Give one machine's (C, held-out row) scores, and whether every fit converged."""
         training = self.task.apart_from(self.training, held_out)
-        positive = self.task.targets[:, class_index]
+        positive = self.positives_of(machine)
         rows = np.flatnonzero(held_out)
         if positive[training].all() or not positive[training].any():
             only_class = 1.0 if positive[training].any() else -1.0
             return np.full((len(self.costs), len(rows)), only_class), True
-        targets = Targets(positive, self.row_weights(training), self.starts.get(class_index))
+        targets = Targets(positive, self.row_weights(training), self.starts.get(machine))
         margins = []
         converged = True
         for fit in self.method.path(self.data, targets, self.costs, rows, self.seed):
@@ -143,14 +163,15 @@ class Trainer(Generic[Data]):
 
     def choices(self) -> Iterator[Choice]:
         """Judge each value of C by the margins that the inner folds give their held-out rows."""
-        classes = self.classes
-        margins = np.zeros((len(self.costs), len(self.training), len(classes)))
-        jobs = list(itertools.product(self.inner_folds(), range(len(classes))))
-        paths = on_threads(lambda job: self.inner_path(job[0], classes[job[1]]), jobs)
+        machines = self.machines
+        scores = np.zeros((len(self.costs), len(self.training), len(machines)))
+        jobs = list(itertools.product(self.inner_folds(), range(len(machines))))
+        paths = on_threads(lambda job: self.inner_path(job[0], machines[job[1]]), jobs)
         converged = True
         for (held_out, column), (path, path_converged) in zip(jobs, paths, strict=True):
-            margins[:, held_out, column] = path
+            scores[:, held_out, column] = path
             converged &= path_converged
+        margins = by_class(scores, len(self.classes))
         for cost, inner_margins in zip(self.costs, margins, strict=True):
             yield Choice(cost, *self.decide(inner_margins[self.validated]), converged)
 
@@ -196,19 +217,19 @@ class Trainer(Generic[Data]):
         return max(self.choices(), key=lambda choice: choice.inner_f1 or 0)  # a tie: the smaller C
 
     def train(self, choice: Choice, scored: Ints) -> System:
-        """Fit each class against the rest on all training rows, and score the rows `scored`."""
+        """Fit each machine on all training rows, and score the rows `scored`."""
         weights = self.row_weights(self.training)
 
-        def fit_class(class_index: int) -> Fit:
-            targets = Targets(
-                self.task.targets[:, class_index], weights, self.starts.get(class_index)
-            )
+        def fit_machine(machine: int) -> Fit:
+            targets = Targets(self.positives_of(machine), weights, self.starts.get(machine))
             return self.method.fit(self.data, targets, choice.cost, scored, self.seed)
 
-        return System(self.classes, list(on_threads(fit_class, self.classes)), choice)
+        return System(self.classes, list(on_threads(fit_machine, self.machines)), choice)
 
     def calls(self, system: System, scored: Ints) -> Calls:
         """Judge the rows that `train` scored."""
-        margins = np.column_stack([fit.scores for fit in system.fits])
+        margins = by_class(
+            np.column_stack([fit.scores for fit in system.fits]), len(system.classes)
+        )
         scores, columns = system.choice.decision.calls(margins, self.neighbours(scored))
         return Calls(scores, system.classes[columns])

@@ -108,7 +108,7 @@ def negative_directions(
         values, vectors = lowest_eigenpairs(distinct, part)
     else:
         values, vectors = np.linalg.eigh(distinct)
-    directions = np.zeros((len(matrix), np.sum(values < 0)), matrix.dtype)
+    directions = np.zeros((len(matrix), int(np.sum(values < 0))), matrix.dtype)
     directions[rows] = (vectors[:, values < 0] / roots[:, None])[index]
     return directions
 

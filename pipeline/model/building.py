@@ -11,6 +11,7 @@ from pipeline.evaluation.fitting import WHOLE, Fitter, Trained
 from pipeline.evaluation.given import GivenMatrix
 from pipeline.evaluation.problems import FeatureSet, Problem
 from pipeline.evaluation.runs import Run
+from pipeline.evaluation.training import by_class
 from pipeline.kernels.engines.keys import KeyNumbers
 from pipeline.kernels.kernel import Kernel
 from pipeline.learn.method import warn_unconverged
@@ -45,8 +46,10 @@ def dense_scorers(
 ) -> tuple[list[KernelScorer], Floats, int]:
     """Give the scorers, the bias and the number of support vectors of a fit on matrices."""
     expansions = [stack.expansion(fit, trained.directions) for fit in trained.system.fits]
+    classes = len(trained.system.classes)
     by_kernel = [
-        np.hstack(parts) for parts in zip(*(e.coefficients for e in expansions), strict=True)
+        by_class(np.hstack(parts), classes)
+        for parts in zip(*(e.coefficients for e in expansions), strict=True)
     ]
     rows = np.flatnonzero(np.any([coefficients.any(axis=1) for coefficients in by_kernel], axis=0))
     support = Support(problem.training_sets, rows)
@@ -59,7 +62,7 @@ def dense_scorers(
         if coefficients.any():
             make = weight_scorer if allows_weights and kernel.explicit else support_scorer
             scorers.append(make(kernel, support, coefficients[rows]))
-    return scorers, np.concatenate([e.bias for e in expansions]), len(rows)
+    return scorers, by_class(np.concatenate([e.bias for e in expansions]), classes), len(rows)
 
 
 def linear_scorers(
@@ -67,10 +70,11 @@ def linear_scorers(
 ) -> tuple[list[KernelScorer], Floats, int]:
     """Give the scorers, the bias and the number of support vectors of a fit on features."""
     fits = trained.system.fits
+    classes = len(trained.system.classes)
     scorers: list[KernelScorer] = []
     for kernel, found, block in zip(kernels, source.by_kernel, source.features.blocks, strict=True):
         columns = slice(block.offset, block.offset + found.width)
-        weights = np.column_stack([fit.coefficients[columns] for fit in fits])
+        weights = by_class(np.column_stack([fit.coefficients[columns] for fit in fits]), classes)
         if found.keys is not None:
             used = weights.any(axis=1)
             scorers.append(WeightScorer(kernel, found.keys[used], weights[used]))
@@ -78,7 +82,7 @@ def linear_scorers(
             coefficients = found.whitening @ weights.astype(float)
             scorers.append(support_scorer(kernel, source.landmarks, coefficients))
     support_vectors = int(max(fit.figures["support_vectors"] for fit in fits))
-    return scorers, np.concatenate([fit.bias for fit in fits]), support_vectors
+    return scorers, by_class(np.concatenate([fit.bias for fit in fits]), classes), support_vectors
 
 
 def build_predictor(problem: Problem, trained: Trained) -> Predictor:

@@ -117,8 +117,9 @@ def train(
         taken = {helper.full_name for helper in helping}
         datasets = [dataset for dataset in datasets if dataset.full_name not in taken] or datasets
     problem = Problem.of_datasets(datasets, helping, check_label_kind(labels))
-    default = presets.default_recipe(problem, presets.preset_recipe("fast", problem))
-    recipe = presets.choose(Recipe(listed(kernels), listed(method)), preset, problem, default)
+    given = Recipe(listed(kernels), listed(method))
+    fast = presets.preset_recipe("fast", problem, weighted=not given.kernels)
+    recipe = presets.choose(given, preset, problem, presets.default_recipe(problem, fast))
     runs = plan_runs(recipe.methods, read_choices(recipe.kernels, problem, device), labels)
     if len(runs) > 1:
         raise InputError(

@@ -81,12 +81,16 @@ def linear(inputs: Inputs) -> None:
     for part in ("train", "test"):
         pipeline.parse(folder / part, name=f"ddi-{part}")
     inputs.parsed("lll")
-    pipeline.evaluate("lll", PRESETS["fast"].typed_kernels, "linear:C=1", splits=2)  # compiles
+    pipeline.evaluate(
+        "lll", list(PRESETS["fast"].typed_kernels), "linear:C=1", splits=2
+    )  # compiles
     options = "--test=ddi-test", "--preset=fast", "--labels=types"
     line("`evaluate`, from parses", verb("evaluate", "ddi-train", *options))
 
     problem = Problem.of_datasets([pipeline.load("ddi-train")], [], "types")
-    features = problem.features(read_kernels(PRESETS["fast"].typed_kernels), Linear()).features
+    features = problem.features(
+        read_kernels(list(PRESETS["fast"].typed_kernels)), Linear()
+    ).features
     X = as_csr(features)
     widths = np.diff([block.offset for block in features.blocks] + [features.width])
     roots = np.repeat([np.sqrt(block.weight) for block in features.blocks], widths)
