@@ -26,14 +26,19 @@ def blocks(page, heading):
     return re.findall(r"^```(\w+)\n(.*?)^```", section, re.MULTILINE | re.DOTALL)
 
 
+def in_shell(code):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return subprocess.check_output(["sh", "-ec", code], text=True, env={**os.environ, "PATH": path})
+
+
 def follow(page, heading):
     """Run a section's examples, and return the variables that they leave."""
-    variables, path = {}, f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    variables = {}
     for language, code in blocks(page, heading):
         if language == "python":
             exec(code, variables)
         else:
-            subprocess.run(["sh", "-ec", code], check=True, env={**os.environ, "PATH": path})
+            in_shell(code)
     return variables
 
 
@@ -82,6 +87,19 @@ def test_the_regressor():
     variables = follow("bayesian.md", "The semiparametric kernel machine")
     assert abs(variables["effect"] - 2) < 3 * variables["error"]
     assert variables["p_value"] < 0.01
+
+
+def test_the_tutorial_prints_what_it_shows():
+    """Figures may differ in their last digit between processors, so only the words must match."""
+    page = (ROOT / "docs" / "tutorial.md").read_text()
+    printed = ""
+    for language, code in re.findall(r"^```(\w+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
+        if language == "sh":
+            printed = in_shell(code)
+        else:
+            words = [re.findall(r"[A-Za-z]\S*", text) for text in (code, printed)]
+            remaining = iter(words[1])
+            assert all(word in remaining for word in words[0]), printed
 
 
 def test_searches_and_comparisons(sample):
