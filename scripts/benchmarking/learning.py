@@ -10,13 +10,14 @@ import pipeline
 from benchmarking import peers
 from benchmarking.inputs import Inputs
 from benchmarking.matrices import CORE_OPTIONS
-from benchmarking.measure import Cost, call, line, verb
+from benchmarking.measure import call, line, verb
 from pipeline.arrays import Bools, Floats
 from pipeline.evaluation.presets import PRESETS
 from pipeline.evaluation.problems import Problem
 from pipeline.kernels import read_kernels
-from pipeline.learn.method import Targets
+from pipeline.learn.method import Fit, Targets
 from pipeline.learn.svm.linear import BIAS_SHARE, Features, Linear
+from pipeline.runtime.executor import on_threads
 
 
 def evaluate(inputs: Inputs) -> None:
@@ -94,18 +95,25 @@ def linear(inputs: Inputs) -> None:
     X = as_csr(features)
     widths = np.diff([block.offset for block in features.blocks] + [features.width])
     roots = np.repeat([np.sqrt(block.weight) for block in features.blocks], widths)
-    ours = theirs = worst = 0.0
-    for positive in problem.task.targets.T[problem.task.targets.sum(axis=0) > 1]:
-        fits = []
-        arguments = features, Targets(positive, np.ones(len(positive))), 1, np.arange(0), 0
-        method = Linear(j=1, tolerance=0.05)  # which is LIBLINEAR's default of 0.1 for the range
-        ours += call(lambda: fits.append(method.fit(*arguments))).seconds  # noqa: B023
-        peer = LinearSVC(dual=True, tol=0.1, intercept_scaling=BIAS_SHARE**0.5, random_state=0)
-        theirs += call(peer.fit, X, positive).seconds
-        reached = primal(X, positive, fits[0].coefficients / roots, fits[0].bias.item())
-        worst = max(worst, reached / primal(X, positive, peer.coef_[0], peer.intercept_[0]))
+    classes = problem.task.targets.T[problem.task.targets.sum(axis=0) > 1]
+    method = Linear(j=1, tolerance=0.05)  # LIBLINEAR's 0.1 bounds the range of the gradients
+    peers_fits = [
+        LinearSVC(dual=True, tol=0.1, intercept_scaling=BIAS_SHARE**0.5, random_state=0)
+        for _ in classes
+    ]
+    theirs = call(list, map(LinearSVC.fit, peers_fits, [X] * len(classes), classes))
+
+    def fit(positive: Bools) -> Fit:
+        return method.fit(features, Targets(positive, np.ones(len(positive))), 1, np.arange(0), 0)
+
+    worst = max(
+        primal(X, positive, ours.coefficients / roots, ours.bias.item())
+        / primal(X, positive, peer.coef_[0], peer.intercept_[0])
+        for positive, ours, peer in zip(classes, map(fit, classes), peers_fits, strict=True)
+    )
     note = f"our objective is at most {worst:.4f} times its"
-    line("four fits, on one core", Cost(ours), {"LinearSVC": Cost(theirs)}, note)
+    line("four fits, one core", call(list, map(fit, classes)), {"LinearSVC": theirs}, note)
+    line("four fits, all cores", call(list, on_threads(fit, classes)), {"LinearSVC": theirs})
 
 
 SECTIONS = (evaluate, train, linear)

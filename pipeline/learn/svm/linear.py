@@ -17,14 +17,13 @@ from pipeline.learn.svm.coordinate_descent import (
     run_epoch,
     score_rows,
 )
-from pipeline.learn.svm.margin import MarginMethod, read_weights
+from pipeline.learn.svm.margin import PATH_SLACK, MarginMethod, read_weights
 from pipeline.runtime.executor import check_cancelled
 from pipeline.specs import bounded
 
 # The bias is the weight of a constant feature, whose square this is. A large one slows the solver.
 BIAS_SHARE = 0.1
 RUN_ROWS = 8
-PATH_SLACK = 2  # a fit that only serves to choose C may stop at this many times the tolerance
 SHRINKING = 0.25  # a row leaves the active set at this share of the last epoch's worst violation
 
 

@@ -10,6 +10,8 @@ from pipeline.errors import InputError
 from pipeline.learn.method import Data, Method, Targets, Tuning
 from pipeline.specs import bounded
 
+PATH_SLACK = 2  # a fit on an inner fold may stop at this many times the tolerance
+
 
 @dataclass(frozen=True, kw_only=True)
 class MarginMethod(Method[Data]):

@@ -9,8 +9,8 @@ import numpy as np
 from pipeline.arrays import Floats, Ints
 from pipeline.errors import InputError
 from pipeline.learn.method import Fit, Form, Targets
-from pipeline.learn.svm.margin import MarginMethod, read_weights
-from pipeline.learn.svm.mkl import Optimum, aligned_weights, drop_idle_kernels, learn_weights
+from pipeline.learn.svm.margin import PATH_SLACK, MarginMethod, read_weights
+from pipeline.learn.svm.mkl import aligned_weights, drop_idle_kernels, learn_weights
 from pipeline.learn.svm.smo import Svm
 from pipeline.specs import bounded
 
@@ -108,16 +108,14 @@ class BlockNorm(MatrixMethod):
         self, data: Floats, targets: Targets, costs: Sequence[float], scored: Ints, seed: int
     ) -> Iterator[Fit]:
         svm = self.new_svm(data, targets)
+        goal = PATH_SLACK * self.gap
         for cost in costs:
-            optimum = learn_weights(svm, cost, self.p, self.gap, self.max_rounds)
-            yield self.fit_at(svm, optimum, scored)
+            optimum = learn_weights(svm, cost, self.p, goal, self.max_rounds)
+            yield fit_of(svm, scored, optimum.gap <= goal, optimum._asdict())
 
     def fit(self, data: Floats, targets: Targets, cost: float, scored: Ints, seed: int) -> Fit:
         svm = self.new_svm(data, targets)
         optimum = learn_weights(svm, cost, self.p, self.gap, self.max_rounds)
         if self.p == 1 and optimum.gap <= self.gap:
             optimum = drop_idle_kernels(svm, optimum, self.gap, self.max_rounds)
-        return self.fit_at(svm, optimum, scored)
-
-    def fit_at(self, svm: Svm, optimum: Optimum, scored: Ints) -> Fit:
         return fit_of(svm, scored, optimum.gap <= self.gap, optimum._asdict())
