@@ -1,6 +1,6 @@
 """Read ChemProt's three TSV files as `Document`s: an example of bringing your own format.
 
-python scripts/chemprot.py FOLDER NAME
+python scripts/chemprot.py FOLDER... NAME
 """
 
 import sys
@@ -36,4 +36,6 @@ def documents(folder: str | Path) -> Iterator[Document]:
 
 
 if __name__ == "__main__":
-    print(pipeline.parse(list(documents(sys.argv[1])), name=sys.argv[2], pair_types=PAIR_TYPES))
+    *folders, corpus_name = sys.argv[1:]
+    abstracts = [document for folder in folders for document in documents(folder)]
+    print(pipeline.parse(abstracts, name=corpus_name, pair_types=PAIR_TYPES))

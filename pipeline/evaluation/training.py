@@ -112,7 +112,7 @@ class Trainer(Generic[Data]):
         return weights * (total / weights.sum())
 
     def helpers_alone(self) -> dict[int, Floats | None]:
-        """Fit each machine on the helpers alone. Every fold shares them, so each can start there."""
+        """Fit each machine on the helpers alone. All folds share them, and can start there."""
         helpers = self.training & (self.task.domains > 0)
         if self.balances or not self.tuning.costs:  # balancing weighs them anew in each fold
             return {}
