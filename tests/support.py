@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
 import pytest
+from threadpoolctl import threadpool_info
 
 from pipeline.corpus.options import reading_options
 from pipeline.corpus.reader import read_candidates
@@ -80,6 +81,12 @@ def run_json(*arguments, **options):
     done = run(*arguments, "--json", **options)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
+
+
+def blas_threads():
+    """The thread counts of the loaded BLAS libraries, less CVXPY's, which has no threads."""
+    pools = [pool for pool in threadpool_info() if pool.get("threading_layer") != "disabled"]
+    return {pool["num_threads"] for pool in pools if pool["user_api"] == "blas"}
 
 
 def snapshot(folder):

@@ -7,7 +7,8 @@ from hypothesis import given, note, settings
 from hypothesis import strategies as st
 from random_parses import corpora, sentences
 from scipy import sparse
-from threadpoolctl import threadpool_info, threadpool_limits
+from support import blas_threads
+from threadpoolctl import threadpool_limits
 
 import pipeline
 from pipeline.corpus.records import Dependency
@@ -153,7 +154,7 @@ def test_blocks_that_are_not_read_to_the_end_leave_blas_alone(parses, monkeypatc
     with threadpool_limits(2, "blas"), pipeline.jobs(2):
         blocks = kernel.blocks(fill, (len(parses), len(parses)), np.float32, range(0, 1, 64))
         next(blocks)
-        assert {p["num_threads"] for p in threadpool_info() if p["user_api"] == "blas"} == {2}
+        assert blas_threads() == {2}
 
 
 @pytest.mark.parametrize("kernel", EXPLICIT, ids=str)

@@ -9,8 +9,8 @@ import time
 
 import numpy as np  # noqa: F401  (loads BLAS)
 import pytest
-from support import write
-from threadpoolctl import threadpool_info, threadpool_limits
+from support import blas_threads, write
+from threadpoolctl import threadpool_limits
 
 import pipeline
 from pipeline.runtime import cores
@@ -21,12 +21,6 @@ from pipeline.runtime.executor import (
     on_threads,
     one_blas_thread,
 )
-
-
-def blas_threads():
-    """CVXPY's solvers bring a BLAS that is built without threads."""
-    pools = [pool for pool in threadpool_info() if pool.get("threading_layer") != "disabled"]
-    return {pool["num_threads"] for pool in pools if pool["user_api"] == "blas"}
 
 
 @pytest.mark.parametrize(
