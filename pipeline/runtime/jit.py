@@ -51,7 +51,7 @@ class Compiled:
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         functools.update_wrapper(self, function)
         self.function = function
-        self.options = options
+        self.options = {"_nrt": True, **options}  # or it would take on its first caller's setting
         self.made: Any = None
 
     @property
@@ -82,3 +82,13 @@ def compiled(function: Function) -> Function:
 def compiled_sums(function: Function) -> Function:
     """Compile as `compiled` does, but allow sums to be reordered into vector registers."""
     return cast(Function, Compiled(function, fastmath={"reassoc", "nsz"}))
+
+
+def allocates_nothing(function: Function) -> Function:
+    """Spare a compiled function the reference counts of its arrays, which can double its time.
+
+    Each count is an atomic instruction, and threads that share an array wait for each other on
+    it. The function must neither make nor return an array, and nor may those that it calls.
+    """
+    cast(Compiled, function).options["_nrt"] = False
+    return function

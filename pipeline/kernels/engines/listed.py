@@ -15,7 +15,7 @@ from pipeline.kernels.engines.index import (
     LONGEST,
     Sparse,
 )
-from pipeline.kernels.engines.lanes import (
+from pipeline.lanes import (
     add,
     add_transposed,
     load,

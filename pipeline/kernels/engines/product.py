@@ -23,14 +23,14 @@ from pipeline.kernels.engines.index import (
     index_of,
     split_scales,
 )
-from pipeline.kernels.engines.lanes import (
+from pipeline.kernels.engines.listed import GROUP, Entries, add_listed, padded
+from pipeline.lanes import (
     load,
     multiply_add,
     prefetch,
     store,
     zeros,
 )
-from pipeline.kernels.engines.listed import GROUP, Entries, add_listed, padded
 from pipeline.runtime.jit import compiled
 
 # A block's entries are sorted as numbers that hold the group, the feature and the entry's index.

@@ -12,7 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.arrays import Floats, Ints
-from pipeline.runtime.jit import compiled, compiled_sums
+from pipeline.lanes import prefetch
+from pipeline.runtime.jit import allocates_nothing, compiled, compiled_sums
+
+LINE = 16  # the entries in one cache line
 
 
 class Block(NamedTuple):
@@ -44,14 +47,23 @@ class Dual(NamedTuple):
     alpha: Floats
 
 
+@allocates_nothing
 @compiled_sums
-def dot(block: Block, row: int, vector: Floats) -> float:
+def dot(block: Block, row: int, next_row: int, vector: Floats) -> float:
+    """Multiply a row by the vector. The next may lie anywhere, so fetch it in the meantime."""
     values = block.values[block.starts[row] : block.starts[row + 1]]
     weights = vector[block.offset :]
     total = np.float32(0)
     if len(block.columns):
         columns = block.columns[block.starts[row] : block.starts[row + 1]]
-        for n in range(len(values)):
+        whole = len(values) - len(values) % LINE
+        for line in range(0, whole, LINE):
+            prefetch(block.values, block.starts[next_row] + line)
+            prefetch(block.columns, block.starts[next_row] + line)
+            for offset in range(LINE):
+                entry = np.uint64(line + offset)
+                total += values[entry] * weights[columns[entry]]
+        for n in range(whole, len(values)):
             total += values[n] * weights[columns[n]]
     else:
         for n in range(len(values)):
@@ -59,6 +71,7 @@ def dot(block: Block, row: int, vector: Floats) -> float:
     return float(total)
 
 
+@allocates_nothing
 @compiled
 def add(block: Block, row: int, amount: float, vector: Floats) -> None:
     values = block.values[block.starts[row] : block.starts[row + 1]]
@@ -73,17 +86,21 @@ def add(block: Block, row: int, amount: float, vector: Floats) -> None:
             weights[n] += factor * values[n]
 
 
+@allocates_nothing
 @compiled
-def score_row(blocks: tuple[Block, ...], parts: Parts, row: int, domain: int) -> float:
+def score_row(
+    blocks: tuple[Block, ...], parts: Parts, row: int, next_row: int, domain: int
+) -> float:
     score = 0.0
     for part in (0, np.int64(domain + 1)):
         if part < len(parts.biases):
             score += parts.biases[part]
             for block in blocks:
-                score += dot(block, row, parts.vectors[part])
+                score += dot(block, row, next_row, parts.vectors[part])
     return score
 
 
+@allocates_nothing
 @compiled
 def add_row(blocks: tuple[Block, ...], parts: Parts, row: int, domain: int, amount: float) -> None:
     for part in (0, np.int64(domain + 1)):
@@ -93,6 +110,7 @@ def add_row(blocks: tuple[Block, ...], parts: Parts, row: int, domain: int, amou
                 add(block, row, amount * parts.shares[part], parts.vectors[part])
 
 
+@allocates_nothing
 @compiled
 def add_rows(blocks: tuple[Block, ...], parts: Parts, domains: Ints, amounts: Floats) -> None:
     for row in range(len(amounts)):
@@ -104,10 +122,11 @@ def add_rows(blocks: tuple[Block, ...], parts: Parts, domains: Ints, amounts: Fl
 def score_rows(blocks: tuple[Block, ...], parts: Parts, domains: Ints, rows: Ints) -> Floats:
     scores = np.empty(len(rows))
     for n, row in enumerate(rows):
-        scores[n] = score_row(blocks, parts, row, domains[row])
+        scores[n] = score_row(blocks, parts, row, rows[(n + 1) % len(rows)], domains[row])
     return scores
 
 
+@allocates_nothing
 @compiled
 def run_epoch(
     blocks: tuple[Block, ...],
@@ -126,9 +145,10 @@ def run_epoch(
     """
     kept = 0
     worst = 0.0
-    for row in active:
+    for n, row in enumerate(active):
+        next_row = active[(n + 1) % len(active)]
         alpha = dual.alpha[row]
-        margin = dual.signs[row] * score_row(blocks, parts, row, domains[row])
+        margin = dual.signs[row] * score_row(blocks, parts, row, next_row, domains[row])
         gradient = margin - 1 + dual.ridges[row] * alpha
         held_at_bound = (alpha == 0 and gradient > 0) or (
             alpha == dual.bounds[row] and gradient < 0
