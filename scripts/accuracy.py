@@ -23,7 +23,20 @@ from pipeline.evaluation.results import Result
 from pipeline.report.tables import percent
 
 NAMES = [f"{name}@builtin" for name in PUBLISHED]
-KERNELS = ["sl", "st", "sst", "pt", "spt", "kbsps", "cosine", "edit", "apg", "cues", "encoder"]
+KERNELS = [
+    "sl",
+    "st",
+    "sst",
+    "pt",
+    "spt",
+    "kbsps",
+    "cosine",
+    "edit",
+    "apg",
+    "cues",
+    "subword",
+    "encoder",
+]
 SEEDS = range(3)
 Line = Sequence[str]
 

@@ -12,7 +12,7 @@ from collections import Counter
 
 import networkx as nx
 import numpy as np
-from nltk import edit_distance
+from nltk import edit_distance, ngrams
 
 ROLES = ["first", "second", "both", "other"]
 
@@ -293,7 +293,21 @@ def mention_features(instance, kernel):
     return Counter(features)
 
 
+def subwords(instance, kernel):
+    parse, *candidates = instance
+    graph, paths = anchored_graph(instance)
+    sources = {t for tokens in (*paths, *(parse.mentions[m] for m in candidates)) for t in tokens}
+    distances = nx.multi_source_dijkstra_path_length(graph, sources, cutoff=kernel.reach)
+    features = {}
+    for token, distance in distances.items():
+        if role(instance, token) is None and len(parse.words[token]) <= 40:
+            for letters in ngrams(f"<{parse.words[token].lower()}>", kernel.n):
+                features[letters] = max(features.get(letters, 0), kernel.decay**distance)
+    return features
+
+
 KERNELS = {
+    "subword": (subwords, dot),
     "mentions": (mention_features, dot),
     "sl": (sl_contexts, lambda x, y, kernel: sum(map(cosine, x, y))),
     "st": (tree_nodes, st),

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, note, settings
 from hypothesis import strategies as st
+from marked_sentences import marked_sentence
 from random_parses import corpora, sentences
 from scipy import sparse
 from support import blas_threads
@@ -18,6 +19,7 @@ from pipeline.kernels.engines.features import Vectors
 from pipeline.kernels.engines.keys import KeyNumbers
 from pipeline.kernels.engines.product import Product
 from pipeline.kernels.storing import NoStore
+from pipeline.parsing.builtin import BuiltinParser
 from pipeline.parsing.parses import Parses
 from pipeline.tables.table import Table
 
@@ -48,6 +50,8 @@ SPECS = [
     "apg:normalize=false,typed=true",
     "sl:typed=true",
     "mentions",
+    "subword",
+    "subword:n=2,reach=1,decay=0.9,normalize=false",
 ]
 TEXT_KERNELS = list(map(read_kernel, SPECS))
 EXPLICIT = [kernel for kernel in TEXT_KERNELS if kernel.explicit]
@@ -144,6 +148,13 @@ def test_threads_and_blocks_change_nothing(kernel, parses, monkeypatch):
     monkeypatch.setattr("pipeline.kernels.apg.RUN_COST", 2000)
     with pipeline.jobs(3):
         np.testing.assert_array_equal(kernel.matrix(parses), whole)
+
+
+def test_subword_reads_any_alphabet_but_no_sequence():
+    sentence = marked_sentence(f"[MDM2] binds Ωmégas and {'ACGT' * 11} of [p53].")
+    kernel = read_kernel("subword:n=7,reach=9,decay=1,normalize=false")
+    found = kernel.explain(BuiltinParser().parse([sentence]), 0)
+    assert found == {"<binds>": 1, "<ωmégas": 1, "ωmégas>": 1}
 
 
 def test_blocks_that_are_not_read_to_the_end_leave_blas_alone(parses, monkeypatch):

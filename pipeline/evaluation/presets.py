@@ -23,12 +23,13 @@ class Preset(NamedTuple):
 REPORT = Recipe(("sl", "st", "kbsps"), ("svm", "rbmkl", "abmkl", "bmkl"))  # Erdoğan 2012
 TABLES = Recipe(("linear:normalize=false,center=true",), ("svm",))
 
-SYNTAX = {"sl:part=global": 1.0, "kbsps:q_max=3": 1.0, "apg": 1.0, "cues": 1.0}
+SYNTAX = {"sl:part=global": 1.0, "kbsps:q_max=3": 1.0, "apg": 1.0, "cues": 1.0, "subword": 1.0}
 TYPED = {
     **SYNTAX,
     "apg": 2.0,
     # A relation's type often hangs on one word.
     "sl:n=1,binary=true,part=global": 2.0,
+    "subword": 1.5,
     "cosine": 1.0,
     # These read the mentions' types, which can give a binary label away, as they do in LLL.
     "mentions": 1.0,
@@ -39,7 +40,7 @@ PRESETS = {
     "fast": Preset(SYNTAX, TYPED, 10_000),
     "best": Preset(
         {**SYNTAX, "encoder": 3.0, "encoder:mask=false": 3.0},
-        {**TYPED, "encoder:mask=false": 4.0},
+        {**TYPED, "encoder": 3.0, "encoder:mask=false": 4.0},
         20_000,
     ),
 }

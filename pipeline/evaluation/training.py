@@ -98,7 +98,7 @@ class Trainer(Generic[Data]):
         """Weigh the errors on these rows, and give every other row a weight of 0."""
         task = self.task
         # A pair of concepts that many sentences repeat is still one item to get right.
-        weights = rows / np.sqrt(task.items.rows_per_item(len(rows)))
+        weights = rows / task.items.rows_per_item(len(rows))
         if not self.balances:
             return weights
         positive = task.positive

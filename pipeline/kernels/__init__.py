@@ -16,6 +16,7 @@ from pipeline.kernels.sl import ShallowLinguistic
 from pipeline.kernels.spt import SpectrumTree
 from pipeline.kernels.sst import SubsetTree
 from pipeline.kernels.st import Subtree
+from pipeline.kernels.subword import Subword
 
 __all__ = [
     "KERNELS",
@@ -43,6 +44,7 @@ BUILT_IN: tuple[type[Kernel], ...] = (
     PathEdit,
     AllPaths,
     Cues,
+    Subword,
     Encoder,
     Mentions,
     Linear,

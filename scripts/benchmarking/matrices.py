@@ -22,7 +22,7 @@ from pipeline.runtime.executor import on_threads
 
 CORE = ("sl", "st", "kbsps")
 CORE_OPTIONS = [f"--kernel={kernel}" for kernel in CORE]
-OTHERS = ("cues", "spt", "cosine", "edit", "sst", "apg", "pt")
+OTHERS = ("cues", "subword", "spt", "cosine", "edit", "sst", "apg", "pt")
 
 
 def whole(inputs: Inputs) -> None:

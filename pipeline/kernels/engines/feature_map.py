@@ -40,13 +40,18 @@ class FeatureMap(ExplicitKernel):
         """Return a function from the numbers of some pairs to their features."""
         raise NotImplementedError
 
+    def symbol_strings(self, parses: Parses) -> list[str]:
+        """Return the strings that the extractor's symbols number."""
+        return parses.strings
+
     def feature_name(self, group: int, detail: int, symbols: list[str]) -> str:
         """Spell a feature for people."""
         return " ".join(symbols)
 
     def vectorizer(self, parses: Parses) -> Vectorizer:
         extract = self.extractor(parses)
-        hashes = string_hashes(parses.strings)
+        strings = self.symbol_strings(parses)
+        hashes = string_hashes(strings)
 
         def vectorize(pairs: Ints) -> Run:
             features = extract(pairs)
@@ -59,7 +64,7 @@ class FeatureMap(ExplicitKernel):
                 )
 
             def names(entries: Ints) -> list[str]:
-                symbols = [symbol_name(s, parses.strings) for s in features.symbols.tolist()]
+                symbols = [symbol_name(s, strings) for s in features.symbols.tolist()]
                 return [
                     self.feature_name(group, detail, symbols[start:stop])
                     for group, detail, start, stop in features.tuples[firsts[entries]].tolist()
