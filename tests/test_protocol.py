@@ -140,6 +140,19 @@ def test_concepts_count_once_a_document_and_a_relation_without_a_candidate_is_a_
     assert "mentions" in result.kernels
 
 
+@pytest.mark.parametrize("method", ["rbmkl:C=10", "linear:C=10"])
+def test_a_kernel_without_features_is_refused_alone_and_harmless_in_a_mean(method):
+    pipeline.parse(concept_corpus(12))
+    empty = "subword:n=10"
+    with pytest.raises(pipeline.InputError, match=r"for any two rows|No row has a feature"):
+        pipeline.evaluate("concepts", [empty, "subword:n=9"], method, splits=3)
+    [result] = pipeline.evaluate("concepts", [empty, "sl"], method, splits=3)
+    assert (result.precision, result.recall) == (1, 0.5)
+    pipeline.train("concepts", [empty, "sl"], method, out="model")
+    found = pipeline.load_model("model").predict("MDM2 binds p53.")
+    assert [pair.decision for pair in found] == [1]
+
+
 def test_a_relation_across_sentences_is_a_miss():
     documents = list(typed_documents(20))
     first = documents[0]

@@ -173,7 +173,8 @@ class Problem:
     def gram_source(self, kernel: AnyKernel) -> GramSource:
         if isinstance(kernel, GivenMatrix):
             return GramSource(kernel.name, False, functools.partial(np.copyto, src=kernel.values))
-        return GramSource(str(kernel), kernel.psd, functools.partial(self.fill_from_cache, kernel))
+        fill = functools.partial(self.fill_from_cache, kernel)
+        return GramSource(str(kernel), kernel.psd, fill, kernel.explicit)
 
     def stack(self, kernels: Sequence[AnyKernel], method: AnyMethod, repair: bool) -> Stack:
         """Load the kernels' matrices into memory, if they fit."""
@@ -223,12 +224,14 @@ class Problem:
                 check_informative(self.sample_matrix(kernel, BAND), f"The kernel {kernel}")
             found = features_of(self.datasets, self.bound(kernel), support)
             lengths = found.squares[: self.training_rows]
-            if not lengths.any():
-                raise InputError(f"The kernel {kernel} gives no row a feature. Choose another.")
-            weight = share / (float(lengths[lengths > 0].mean()) if method.scale else 1)
+            size = float(lengths[lengths > 0].mean()) if method.scale and lengths.any() else 1
+            weight = share / size
             by_kernel.append(found)
             blocks.append(Block(found.starts, found.columns, found.values, offset, weight))
             squares += weight * found.squares
             offset += found.width
+        if not squares[: self.training_rows].any():
+            names = ", ".join(map(str, kernels))
+            raise InputError(f"No row has a feature under {names}. Choose another kernel.")
         features = Features(tuple(blocks), offset, squares, self.task.domains, mix)
         return FeatureSet(features, by_kernel, support)

@@ -20,6 +20,7 @@ class GramSource(NamedTuple):
     name: str
     psd: bool  # whether it is known to be positive semi-definite
     fill: Callable[[Floats], None]  # writes it into an array
+    explicit: bool = False  # whether it counts features, of which a small corpus may have few
 
 
 class Expansion(NamedTuple):
@@ -94,11 +95,12 @@ def stored_form(form: Form, sources: Sequence[GramSource]) -> Form:
     return "stack" if form == "mean" and not all(source.psd for source in sources) else form
 
 
-def load_scaled(source: GramSource, out: Floats, scale: bool) -> float:
+def load_scaled(source: GramSource, out: Floats, scale: bool, in_mean: bool = False) -> float:
     """Fill `out` with a kernel's matrix divided by its scale, and return that scale."""
     source.fill(out)
     training_block = out[:, : len(out)]
-    matrices.check_informative(training_block, f"The kernel {source.name}")
+    if not (in_mean and source.explicit):
+        matrices.check_informative(training_block, f"The kernel {source.name}")
     size = matrices.scale_of(training_block) if scale else 1.0
     if size != 1:
         out /= size
@@ -137,20 +139,23 @@ def combine(
     sources: Sequence[GramSource], out: Floats, mix: Floats | None, scale: bool
 ) -> list[float]:
     """Fill `out` with the scaled kernels' mean or, without a `mix`, product. Return the scales."""
-    scales = [load_scaled(sources[0], out, scale)]
     if len(sources) == 1:
-        return scales
+        return [load_scaled(sources[0], out, scale)]
+    in_mean = mix is not None
+    scales = [load_scaled(sources[0], out, scale, in_mean)]
     if mix is not None:
         out *= float(mix[0])
     term = np.empty_like(out)
     for m, source in enumerate(sources[1:], 1):
-        scales.append(load_scaled(source, term, scale))
+        scales.append(load_scaled(source, term, scale, in_mean))
         if mix is None:
             with np.errstate(over="ignore", invalid="ignore"):
                 out *= term
         else:
             term *= float(mix[m])
             out += term
-    if mix is None and not np.isfinite(out).all():
+    if in_mean:
+        matrices.check_informative(out[:, : len(out)], "The mean of the kernels")
+    elif not np.isfinite(out).all():
         raise InputError("The product of the kernels overflows. Normalise them, or use rule=mean.")
     return scales
