@@ -82,6 +82,13 @@ def test_genes_and_their_ids(text, expected):
         ("p38 and JNK", None),
         ("Qzx77", None),
         ("CDK1/2", None),
+        ("CDK1/2 protein", None),
+        ("MMP-1/-3 genes", None),
+        ("SytI/II", None),
+        ("FGF1-4", None),
+        ("Nkx2.5", "NKX2-5"),
+        ("Nedd4-2", "NEDD4L"),
+        ("miR-16-2", "MIR16-2"),
     ],
 )
 def test_a_name_is_linked_however_it_is_written_and_a_family_is_not(name, symbol):

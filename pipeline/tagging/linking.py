@@ -38,7 +38,9 @@ NEAR = 2  # how much more than the best a gene may cost, and still win if the te
 FAMILY_SIZE = 5  # so many numbered members make a name a family's
 MOST_GENES = 40  # words that fit more genes than this say nothing
 
-SEVERAL_GENES = re.compile(r"\d ?[/,] ?-?\d+$")  # CDK1/2 is not CDK12
+# A key has no punctuation, yet CDK1/2 is not CDK12, SytI/II is not SytIII, and FGF1-4 is not FGF14.
+SEVERAL_GENES = re.compile(r"\d ?[/,] ?-?\d+$|[IVX] ?[/,] ?-?[IVX]+$")
+NUMBERS_IN_A_ROW = re.compile(r"\d+(?:\W+\d+)+")
 # Rewritings of a name that keep its gene, each with its cost.
 REWRITINGS: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str], float]] = [
     (re.compile(r" ?\([^()]*\)"), "", 0.5),  # interleukin (IL)-6 is interleukin-6
@@ -98,13 +100,14 @@ class Linker:
 
     def look_up(self, name: str) -> Costs:
         """List the genes that a name may stand for, by the first spelling of it that any has."""
-        if SEVERAL_GENES.search(name):
-            return {}
         costs: Costs = {}
         for spelling, spelling_cost in spellings_of(name):
+            if SEVERAL_GENES.search(spelling):
+                return {}
             keys = lookup_keys(spelling)
             for key, kinds in zip(keys, self.names.genes_named(list(keys)), strict=True):
-                for gene, kind_cost in self.key_costs(key, kinds).items():
+                fitting = self.with_numbers_apart(spelling, kinds)
+                for gene, kind_cost in self.key_costs(key, fitting).items():
                     cost = spelling_cost + keys[key] + kind_cost
                     costs[gene] = min(cost, costs.get(gene, cost))
             if costs:
@@ -117,6 +120,15 @@ class Linker:
         if spelling_key(name) in self.usage.families and min(costs.values(), default=0) > 0:
             return dict.fromkeys(costs, VAGUE)
         return costs
+
+    def with_numbers_apart(self, spelling: str, kinds: dict[int, int]) -> dict[int, int]:
+        """If the spelling has numbers in a row, keep the genes whose names have each of them."""
+        numbers = NUMBERS_IN_A_ROW.search(spelling)
+        if not numbers or not kinds:
+            return kinds
+        fitting = set(self.names.genes_with_words(words_in(numbers[0])))
+        # The table lacks the words of genes that code for no protein.
+        return {g: kind for g, kind in kinds.items() if g in fitting or kind == Kind.NON_CODING}
 
     def key_costs(self, key: str, kinds: dict[int, int]) -> Costs:
         costs = {gene: KIND_COSTS[kind] for gene, kind in kinds.items()}
