@@ -114,15 +114,18 @@ def large(inputs: Inputs) -> None:
 
 
 def encoder(inputs: Inputs) -> None:
-    """The encoder's pass over HPRD50, at the precision that this machine chooses."""
-    inputs.parsed("lll", "hprd50")
-    costs = []
-    for spec in ("encoder:precision=float32", "encoder"):
+    """The encoder's matrix, at the precision that this machine chooses."""
+
+    def fresh(name: str, spec: str) -> Cost:
+        inputs.parsed("lll", name)
         pipeline.gram("lll", spec)  # loads the model
-        costs.append(call(pipeline.gram, "hprd50", spec))
-        pipeline.remove_from_cache("hprd50")
-        inputs.parsed("hprd50")
-    line("precision=auto", costs[1], {"float32": costs[0]})
+        cost = call(pipeline.gram, name, spec)
+        pipeline.remove_from_cache("lll")
+        pipeline.remove_from_cache(name)
+        return cost
+
+    for name in ("hprd50", "aimed"):
+        line(name, fresh(name, "encoder"), {"float32": fresh(name, "encoder:precision=float32")})
 
 
 def start(inputs: Inputs) -> None:
