@@ -24,12 +24,12 @@ from pipeline.learn.bayes.state import (
     multiply,
     prior_precisions,
 )
-from pipeline.runtime.jit import compiled, compiled_sums
+from pipeline.runtime.jit import allocates_nothing, compiled, compiled_sums
 
 TARGET_ACCEPTANCE = 0.8
 DURATION = 4.0  # of an average path; a coordinate of width 1 swings to and fro in 2π
 MOST_STEPS = 200
-BLOCK_VALUES = 2**15  # of A: a block is still in the processor's cache for its second product
+BLOCK_VALUES = 2**13  # of A: a block is still in the processor's cache for its second product
 
 
 class Tuning(NamedTuple):
@@ -54,6 +54,7 @@ class Point(NamedTuple):
     slopes: Floats
 
 
+@allocates_nothing
 @compiled_sums
 def visit(problem: Problem, state: State, labels: Floats, point: Point) -> None:
     """Fill in the rest of a point from its position."""

@@ -14,7 +14,7 @@ import numpy as np
 
 from pipeline.arrays import Floats
 from pipeline.learn.bayes.links import chance_of_positive
-from pipeline.runtime.jit import compiled
+from pipeline.runtime.jit import allocates_nothing, compiled
 
 # Margins are tabulated in units of √(σ² + 1). Beyond the table, ℓ is a straight line.
 REACH = 16
@@ -76,6 +76,7 @@ def curve_at(table: Floats, variance: float) -> Curve:
     return Curve(values, NODES_A_UNIT / math.sqrt(variance + 1))
 
 
+@allocates_nothing
 @compiled
 def evaluate(curve: Curve, labels: Floats, f: Floats, fits: Floats, slopes: Floats) -> None:
     """Write each row's ℓ into `fits`, and dℓ/df into `slopes`."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from pipeline.arrays import Floats
 from pipeline.learn.bayes.likelihood import Curve, log_likelihoods
-from pipeline.runtime.jit import compiled, compiled_sums
+from pipeline.runtime.jit import allocates_nothing, compiled, compiled_sums
 
 
 class Prior(NamedTuple):
@@ -58,6 +58,7 @@ def state_of(
     )
 
 
+@allocates_nothing
 @compiled
 def prior_precisions(prior: Prior, shrinkage: Floats, variance: float, out: Floats) -> None:
     """Write the diagonal of D / σ², which is β's precision before any label is seen."""
@@ -81,6 +82,7 @@ def accepts(log_ratio: float, rng: np.random.Generator) -> bool:
     return -rng.standard_exponential() < log_ratio
 
 
+@allocates_nothing
 @compiled_sums
 def multiply(matrix: Floats, beta: Floats, f: Floats) -> None:
     """Write Aβ into `f`."""
@@ -110,6 +112,7 @@ def latent_means(matrix: Floats, beta: Floats) -> Floats:
     return f
 
 
+@allocates_nothing
 @compiled_sums
 def add_projection(matrix: Floats, values: Floats, total: Floats) -> None:
     """Add Aᵀ · values to `total`."""
