@@ -3,7 +3,7 @@
     python scripts/accuracy.py                    # downloads the five corpora
     python scripts/accuracy.py --corpora FOLDER --table helped --preset fast
 
-The `best` preset and the encoder's row need the `encoder` extra. Everything takes about an hour on
+The `best` preset and the encoder's row need the `encoder` extra. Everything takes up to an hour on
 two cores.
 """
 
