@@ -55,7 +55,7 @@ SPECS = [
 ]
 TEXT_KERNELS = list(map(read_kernel, SPECS))
 EXPLICIT = [kernel for kernel in TEXT_KERNELS if kernel.explicit]
-# The sums of the keys of the encoder's reference pairs, as release 0.1.0 computed them.
+# The sums of the keys of the encoder's reference pairs, as each kernel's first release computed them.
 CHECKSUMS = {
     "sl": 16613641771567981843,
     "st": 7624012135481264543,
@@ -63,6 +63,8 @@ CHECKSUMS = {
     "spt": 12423079850069106121,
     "cosine": 13461603730648103082,
     "apg": 5043404950588815315,
+    "cues": 1255691028852038966,
+    "subword": 17786210898157227248,
 }
 
 
